@@ -1,0 +1,1 @@
+pinion_room(pinion_runtime USES pinion_graph SOURCES atomic_file.cpp)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "ir/dataflow.hpp"
+#include "pinion/graph.hpp"
+
+namespace pinion::ir {
+
+/// The way from the public handles to the IR behind them.
+struct Access {
+  static const std::shared_ptr<Dataflow>& graph(const Graph& graph) { return graph.graph_; }
+  static const std::shared_ptr<Dataflow>& graph(const Field& field) { return field.graph_; }
+  static NodeId node(const Field& field) { return field.node_; }
+
+  static Field field(std::shared_ptr<Dataflow> graph, NodeId node) {
+    Field field;
+    field.graph_ = std::move(graph);
+    field.node_ = node;
+    return field;
+  }
+};
+
+}  // namespace pinion::ir

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "ir/expression.hpp"
+#include "ir/ranges.hpp"
+
+namespace pinion::ir {
+
+using Values = std::vector<Value>;
+
+/// Writes an expression over some iteration axes. Equal instructions are shared, and only simplifications
+/// that keep every bit are made.
+class Builder {
+ public:
+  struct Term {
+    Value index;
+    std::int64_t coefficient;
+  };
+  /// Gives the value of a load from `source` at some indices.
+  using Loader = std::function<Value(std::uint32_t source, Scalar type, const Values& indices)>;
+
+  explicit Builder(const Shape& extents) : axes_(whole_axes(extents)) {}
+
+  Value literal(Scalar type, double number);
+  Value axis(std::size_t number);
+  /// `count` consecutive axes.
+  Values axes(std::size_t first, std::size_t count);
+  Value index(std::int64_t number) { return affine({}, number); }
+  /// The indices of a row-major position in `shape`.
+  Values indices(const Shape& shape, std::int64_t position);
+  Value affine(const std::vector<Term>& terms, std::int64_t offset);
+  Value offset(Value index, std::int64_t by) { return affine({{index, 1}}, by); }
+  Value fold(Value index, std::int64_t extent, Border border);
+  Value inside(Value index, std::int64_t extent);
+  Value load(std::uint32_t source, Scalar type, Values indices);
+  Value carried(std::size_t store, Scalar type);
+  Value neighbour(Value value, std::int64_t rows, std::int64_t columns);
+  Value cast(Value value, Scalar type);
+  /// Select, or any later op.
+  Value apply(Op op, Values args);
+
+  /// Copies `expression` in, with `axes` for its axes and `loader` for its loads. Returns its results.
+  Values splice(const Expression& expression, const Values& axes, const Loader& loader);
+
+  const Instruction& operator[](Value value) const { return written_.code[value]; }
+  const Expression& written() const { return written_; }
+
+  /// The instructions that `results` need.
+  Expression finish(const Values& results) const;
+
+ private:
+  Value add(Instruction instruction);
+  std::optional<Value> simplify(Op op, const Values& args);
+  bool is_literal(Value value, double number) const { return literal_of((*this)[value]) == number; }
+
+  std::vector<Range> axes_;
+  Expression written_;
+  std::vector<Range> ranges_;
+  std::map<Instruction, Value> known_;
+};
+
+}  // namespace pinion::ir

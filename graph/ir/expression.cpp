@@ -1,0 +1,65 @@
+#include "ir/expression.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <bit>
+
+namespace pinion::ir {
+namespace {
+
+constexpr std::array op_traits = std::to_array<OpTraits>({
+    {"literal", 0, 0, true},  {"axis", 0, 0, true},      {"affine", -1, 0, true}, {"fold", 1, 0, true},
+    {"inside", 1, 0, true},   {"load", -1, 0, true},     {"carried", 0, 0, true}, {"neighbour", 1, 0, true},
+    {"cast", 1, 1, true},     {"select", 3, 1, true},    {"fma", 3, 1, true},     {"add", 2, 1, true},
+    {"subtract", 2, 1, true}, {"multiply", 2, 1, true},  {"divide", 2, 10, true}, {"fmod", 2, 40, true},
+    {"min", 2, 3, true},      {"max", 2, 3, true},       {"less", 2, 1, true},    {"less_equal", 2, 1, true},
+    {"equal", 2, 1, true},    {"not_equal", 2, 1, true}, {"negate", 1, 0, true},  {"fabs", 1, 1, true},
+    {"floor", 1, 1, true},    {"sqrt", 1, 10, true},     {"atan2", 2, 50, false}, {"pow", 2, 80, false},
+    {"exp", 1, 15, false},    {"log", 1, 25, false},     {"sin", 1, 30, false},   {"cos", 1, 30, false},
+    {"tan", 1, 40, false},    {"asin", 1, 30, false},    {"acos", 1, 30, false},  {"sinh", 1, 30, false},
+    {"cosh", 1, 30, false},   {"tanh", 1, 25, false},
+});
+static_assert(op_traits.size() == static_cast<std::size_t>(Op::Tanh) + 1);
+
+}  // namespace
+
+bool is_known(Op op) { return static_cast<std::size_t>(op) < op_traits.size(); }
+
+const OpTraits& traits(Op op) { return op_traits.at(static_cast<std::size_t>(op)); }
+
+std::optional<double> literal_of(const Instruction& instruction) {
+  if (instruction.op != Op::Literal) return std::nullopt;
+  return std::bit_cast<double>(instruction.data[0]);
+}
+
+std::optional<std::int64_t> constant_index_of(const Instruction& instruction) {
+  if (instruction.op != Op::Affine || !instruction.args.empty()) return std::nullopt;
+  return instruction.data[0];
+}
+
+std::int64_t arithmetic_cost(const Expression& expression) {
+  std::int64_t cost = 0;
+  for (const Instruction& instruction : expression.code) cost += traits(instruction.op).cost;
+  return cost;
+}
+
+std::string to_string(const Expression& expression) {
+  std::string text;
+  for (Value value = 0; value < expression.code.size(); ++value) {
+    const Instruction& instruction = expression[value];
+    text += fmt::format("%{} = ", value);
+    if (const auto number = literal_of(instruction)) {
+      text += fmt::format("{}", *number);
+    } else {
+      text += traits(instruction.op).name;
+      if (!instruction.data.empty()) text += fmt::format("[{}]", fmt::join(instruction.data, ", "));
+      if (!instruction.args.empty()) text += fmt::format("(%{})", fmt::join(instruction.args, ", %"));
+    }
+    text += "; ";
+  }
+  return text + fmt::format("yield %{}", fmt::join(expression.results, ", %"));
+}
+
+}  // namespace pinion::ir

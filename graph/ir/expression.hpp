@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pinion/field_type.hpp"
+
+namespace pinion::ir {
+
+/// The type of a value inside an expression. Checkpoints hold these values: append only.
+enum class Scalar : std::uint8_t { Bool, Index, Float32, Float64 };
+
+/// Checkpoints hold these values: append only.
+enum class Op : std::uint8_t {
+  Literal,    ///< data: the bits of a double.
+  Axis,       ///< The position along an iteration axis. data: the axis.
+  Affine,     ///< An index. data: a coefficient for each argument, then an offset.
+  Fold,       ///< Brings an index into [0, extent). data: the extent, and Clamp, Cyclic or Mirror.
+  Inside,     ///< Whether an index is in [0, extent). data: the extent.
+  Load,       ///< Arguments: an index for each axis, provably in range. data: the node or register.
+  Carried,    ///< Stencil kernels only: what a store held one step earlier. data: the store.
+  Neighbour,  ///< Stencil kernels only: a value at another point, wrapping round. data: rows, columns.
+  Cast,
+  Select,
+  Fma,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  Min,
+  Max,
+  Less,
+  LessEqual,
+  Equal,
+  NotEqual,
+  Negate,
+  Abs,
+  Floor,
+  Sqrt,
+  Atan2,
+  Pow,
+  Exp,
+  Log,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Sinh,
+  Cosh,
+  Tanh,
+};
+
+struct OpTraits {
+  std::string_view name;  ///< For a maths function, its name in C.
+  int arity;              ///< -1 if it varies.
+  int cost;               ///< Roughly, in additions.
+  bool exact;             ///< IEEE 754 fixes the result, so the host and every device agree.
+};
+
+bool is_known(Op op);
+const OpTraits& traits(Op op);
+inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
+inline bool is_real(Scalar type) { return type == Scalar::Float32 || type == Scalar::Float64; }
+inline Scalar scalar_of(Element element) {
+  return element == Element::Float32 ? Scalar::Float32 : Scalar::Float64;
+}
+
+/// An instruction's position in its expression.
+using Value = std::uint32_t;
+
+struct Instruction {
+  Op op = Op::Literal;
+  Scalar type = Scalar::Float32;
+  std::vector<Value> args;
+  std::vector<std::int64_t> data;
+
+  auto operator<=>(const Instruction&) const = default;
+};
+
+/// Straight-line code for one point. Arguments come before their uses.
+struct Expression {
+  std::vector<Instruction> code;
+  std::vector<Value> results;
+
+  const Instruction& operator[](Value value) const { return code[value]; }
+  auto operator<=>(const Expression&) const = default;
+};
+
+/// The number in a Literal.
+std::optional<double> literal_of(const Instruction& instruction);
+/// The number in an index that depends on nothing.
+std::optional<std::int64_t> constant_index_of(const Instruction& instruction);
+
+/// The arithmetic in an expression, in additions. Loads and indices are not counted.
+std::int64_t arithmetic_cost(const Expression& expression);
+
+std::string to_string(const Expression& expression);
+
+}  // namespace pinion::ir
