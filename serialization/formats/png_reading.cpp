@@ -1,0 +1,166 @@
+// libpng's simplified reader corrects for gamma, which would change the data; so this uses the full one.
+
+#include <png.h>
+
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <new>
+
+#include "input_file.hpp"
+#include "ir/fail.hpp"
+#include "pinion/formats.hpp"
+
+namespace pinion {
+namespace {
+
+using formats::InputFile;
+
+constexpr const char* signature = "\x89PNG\r\n\x1a\n";
+constexpr std::uint64_t max_pixels = std::uint64_t{1} << 28;
+constexpr std::uint64_t max_side = 1'000'000;
+constexpr std::uint64_t max_deflate_ratio = 1032;
+
+/// Big-endian red, green, blue and alpha of 16 bits each, which every kind of pixel widens to without loss.
+using Pixel = std::array<png_byte, 8>;
+
+/// Owns libpng's state, and turns its errors into exceptions.
+class Decoder {
+ public:
+  explicit Decoder(InputFile& file)
+      : png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
+        info_(png_create_info_struct(png_)) {
+    if (info_ == nullptr) {
+      png_destroy_read_struct(&png_, nullptr, nullptr);
+      throw std::bad_alloc();
+    }
+    png_set_read_fn(png_, &file, on_read);
+  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  /// libpng leaves `calls` by longjmp, so they must hold nothing that has a destructor.
+  template <class Calls>
+  void run(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png_)) != 0) fail("the PNG is damaged: {}", message_.data());
+    calls(png_, info_);
+  }
+
+ private:
+  static void on_error(png_structp png, png_const_charp text) {
+    auto& message = static_cast<Decoder*>(png_get_error_ptr(png))->message_;
+    std::snprintf(message.data(), message.size(), "%s", text);
+    png_longjmp(png, 1);
+  }
+
+  static void on_warning(png_structp, png_const_charp) {}
+
+  static void on_read(png_structp png, png_bytep into, std::size_t count) {
+    if (!static_cast<InputFile*>(png_get_io_ptr(png))->try_read(into, count))
+      png_error(png, "it is truncated");
+  }
+
+  std::array<char, 256> message_{};
+  png_structp png_;
+  png_infop info_;
+};
+
+struct Layout {
+  std::uint64_t rows = 0;
+  std::uint64_t columns = 0;
+  std::uint64_t bits_per_pixel = 0;
+  bool interlaced = false;
+};
+
+Layout read_layout(Decoder& decoder) {
+  Layout layout;
+  decoder.run([&](png_structp png, png_infop info) {
+    png_set_sig_bytes(png, 8);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // `check_size` gives a clearer message.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Skip text, gamma and profiles.
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);  // Or it drops damaged transparency.
+    png_read_info(png, info);
+    layout = {png_get_image_height(png, info), png_get_image_width(png, info),
+              std::uint64_t{png_get_bit_depth(png, info)} * png_get_channels(png, info),
+              png_get_interlace_type(png, info) != PNG_INTERLACE_NONE};
+  });
+  return layout;
+}
+
+void check_size(const Layout& layout, std::uint64_t bytes_left) {
+  const std::uint64_t pixels = layout.rows * layout.columns;
+  if (pixels > max_pixels || layout.rows > max_side || layout.columns > max_side) {
+    fail("it has {} rows of {} pixels, and the limits are {} pixels a side and {} in all", layout.rows,
+         layout.columns, max_side, max_pixels);
+  }
+  if (pixels * layout.bits_per_pixel / 8 / max_deflate_ratio > bytes_left) {
+    fail("it is truncated: {} bytes cannot hold {} rows of {} pixels", bytes_left, layout.rows,
+         layout.columns);
+  }
+}
+
+/// The pixels that one pass over the image delivers.
+struct Pass {
+  int first_row = 0;
+  int row_step = 1;
+  int first_column = 0;
+  int column_step = 1;
+};
+
+std::vector<Pass> passes(const Layout& layout) {
+  if (!layout.interlaced) return {Pass{}};
+  std::vector<Pass> found;
+  for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; ++pass) {
+    if (static_cast<std::uint64_t>(PNG_PASS_START_COL(pass)) >= layout.columns) continue;
+    found.push_back({PNG_PASS_START_ROW(pass), PNG_PASS_ROW_OFFSET(pass), PNG_PASS_START_COL(pass),
+                     PNG_PASS_COL_OFFSET(pass)});
+  }
+  return found;
+}
+
+/// All is exact until the division, so an opaque grey gives just its stored value over the maximum.
+float grey_over_white(const Pixel& pixel) {
+  constexpr double full = 65535;
+  constexpr double white = 1000 * full;
+  const auto channel = [&](std::size_t index) { return 256.0 * pixel[2 * index] + pixel[2 * index + 1]; };
+  const double luminance = 299 * channel(0) + 587 * channel(1) + 114 * channel(2);
+  const double alpha = channel(3);
+  return static_cast<float>((luminance * alpha + white * (full - alpha)) / (white * full));
+}
+
+Array decode(InputFile& file) {
+  require(file.starts_with(signature), "it is not a PNG file");
+  Decoder decoder(file);
+  const Layout layout = read_layout(decoder);
+  check_size(layout, file.bytes_left());
+  decoder.run([](png_structp png, png_infop info) {
+    png_set_expand_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+    png_read_update_info(png, info);
+  });
+
+  // Placing each pass here, not in libpng, needs one row of wide pixels instead of a whole image of them.
+  std::vector<float> grey(layout.rows * layout.columns);
+  std::vector<Pixel> pixels(layout.columns);
+  for (const Pass& pass : passes(layout)) {
+    for (std::uint64_t row = pass.first_row; row < layout.rows; row += pass.row_step) {
+      decoder.run([&](png_structp png, png_infop) {
+        png_read_row(png, reinterpret_cast<png_bytep>(pixels.data()), nullptr);
+      });
+      auto pixel = pixels.begin();
+      for (std::uint64_t column = pass.first_column; column < layout.columns; column += pass.column_step) {
+        grey[row * layout.columns + column] = grey_over_white(*pixel++);
+      }
+    }
+  }
+  decoder.run([](png_structp png, png_infop) { png_read_end(png, nullptr); });
+  return {{layout.rows, layout.columns}, std::move(grey)};
+}
+
+}  // namespace
+
+Array read_png_grey(const std::filesystem::path& path) { return formats::decode_file(path, decode); }
+
+}  // namespace pinion
