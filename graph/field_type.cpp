@@ -6,6 +6,8 @@
 #include <functional>
 #include <numeric>
 
+#include "ir/fail.hpp"
+
 namespace pinion {
 
 Shape::Shape(std::initializer_list<Integer> extents) {
@@ -14,6 +16,11 @@ Shape::Shape(std::initializer_list<Integer> extents) {
 
 std::int64_t Shape::count() const {
   return std::accumulate(begin(), end(), std::int64_t{1}, std::multiplies());
+}
+
+std::int64_t Shape::operator[](std::size_t axis) const {
+  if (axis >= rank()) fail("Shape: {} has no axis {}", to_string(*this), axis);
+  return extents_[axis];
 }
 
 Shape FieldType::axes() const { return concatenate(grid, tensor); }

@@ -6,6 +6,7 @@
 #include "ir/fail.hpp"
 #include "ir/limits.hpp"
 #include "ops/call.hpp"
+#include "pinion/ops.hpp"
 
 namespace pinion {
 namespace {
@@ -32,13 +33,17 @@ Field named_source(const Call& call, ir::Dataflow& graph, ir::Kind kind, const s
   return field;
 }
 
-/// A node for the value of `root` at step 0, which depends on no state.
-ir::NodeId at_step_zero(ir::Dataflow& graph, ir::NodeId root) {
+/// A node for the value of `field` at step 0, which depends on no state.
+ir::NodeId at_step_zero(const Field& field, Location at) {
+  ir::Dataflow& graph = *Access::graph(field);
+  const ir::NodeId root = Access::node(field);
   std::map<ir::NodeId, ir::NodeId> replaced;
   const auto replacement = [&](ir::NodeId id) { return replaced.contains(id) ? replaced.at(id) : id; };
   for (const ir::NodeId id : ir::cone(graph, {root})) {
     if (graph[id].kind == ir::Kind::State) {
-      replaced[id] = graph[id].initial;
+      // A state holds rounded values. Behind a copy, an initial product cannot fuse into a sum that reads it.
+      const Field initial = Access::field(Access::graph(field), graph[id].initial);
+      replaced[id] = Access::node(id == root ? initial : cast(initial, initial.element(), at));
     } else if (std::ranges::any_of(graph[id].inputs(),
                                    [&](ir::NodeId in) { return replaced.contains(in); })) {
       ir::Node copy = graph[id];
@@ -90,7 +95,7 @@ Field Graph::state(const std::string& name, const Array& initial, Location at) {
 
 Field Graph::state(const std::string& name, const Field& initial, Location at) {
   const Call call("state", {initial}, at, graph_);
-  const ir::NodeId start = at_step_zero(*graph_, Access::node(initial));
+  const ir::NodeId start = at_step_zero(initial, at);
   Field field = named_source(call, *graph_, ir::Kind::State, name, initial.type());
   node_of(field).initial = start;
   return field;

@@ -161,8 +161,8 @@ Values Builder::splice(const Expression& expression, const Values& axes, const L
       case Op::Carried: return add(instruction);
       case Op::Axis: return axes[data[0]];
       case Op::Affine: {
-        std::vector<Term> terms;
-        for (std::size_t k = 0; k < args.size(); ++k) terms.push_back({args[k], data[k]});
+        std::vector<Term> terms(args.size());
+        for (std::size_t k = 0; k < args.size(); ++k) terms[k] = {args[k], data[k]};
         return affine(terms, data.back());
       }
       case Op::Fold: return fold(args[0], data[0], static_cast<Border>(data[1]));

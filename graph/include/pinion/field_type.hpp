@@ -41,7 +41,7 @@ class Shape {
   std::size_t rank() const { return extents_.size(); }
   /// The product of the lengths; 1 for `{}`.
   std::int64_t count() const;
-  std::int64_t operator[](std::size_t axis) const { return extents_.at(axis); }
+  std::int64_t operator[](std::size_t axis) const;
   const std::vector<std::int64_t>& extents() const { return extents_; }
   auto begin() const { return extents_.begin(); }
   auto end() const { return extents_.end(); }
