@@ -67,6 +67,7 @@ bool is_known(Op op);
 const OpTraits& traits(Op op);
 inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
 inline bool is_real(Scalar type) { return type == Scalar::Float32 || type == Scalar::Float64; }
+inline std::int64_t size_of(Scalar type) { return type == Scalar::Float64 ? 8 : 4; }
 inline Scalar scalar_of(Element element) {
   return element == Element::Float32 ? Scalar::Float32 : Scalar::Float64;
 }
@@ -92,6 +93,9 @@ struct Expression {
   auto operator<=>(const Expression&) const = default;
 };
 
+inline bool is_axis(const Instruction& instruction, std::size_t axis) {
+  return instruction.op == Op::Axis && instruction.data[0] == static_cast<std::int64_t>(axis);
+}
 /// The number in a Literal.
 std::optional<double> literal_of(const Instruction& instruction);
 /// The number in an index that depends on nothing.

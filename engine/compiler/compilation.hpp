@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "pinion/compiler_options.hpp"
+#include "plan.hpp"
+
+namespace pinion::compiler {
+
+using ir::NodeId;
+
+/// A kernel before scheduling, with the nodes behind its registers.
+struct Draft {
+  kernels::Kernel kernel;
+  std::vector<NodeId> inputs;
+  std::vector<NodeId> outputs;
+
+  /// The number of the input register that holds `node`, which is added if it is new.
+  std::uint32_t input_for(const ir::Dataflow& graph, NodeId node);
+  /// Loads `node` at indices in the graph's order: grid, then tensor.
+  ir::Value load(ir::Builder& builder, const ir::Dataflow& graph, NodeId node, ir::Values indices);
+};
+
+/// What the passes work on. Node ids never change: a pass rewrites bodies, and marks nodes or appends them.
+struct Compilation {
+  ir::Dataflow graph;
+  const CompilerOptions& options;
+  plan::Plan plan;
+
+  std::vector<bool> live;
+  /// Computed once and kept.
+  std::set<NodeId> hoisted;
+  /// The places of sources and hoisted nodes.
+  std::map<NodeId, plan::Place> homes;
+  /// Buffers that matter only within one section.
+  std::set<std::uint32_t> temporaries;
+
+  bool is_source(NodeId id) const { return graph[id].kind != ir::Kind::Compute; }
+  /// Whether stepping and probes find the node's value in memory.
+  bool is_resident(NodeId id) const { return is_source(id) || hoisted.contains(id); }
+  /// The next value of each changing state.
+  std::vector<NodeId> rules() const;
+
+  /// The place of a resident node, which gets its buffers at the first call.
+  plan::Place home(NodeId id);
+  plan::Place temporary(const kernels::Register& reg);
+  std::uint32_t add_kernel(kernels::Kernel kernel);
+  /// Drops kernels and buffers that nothing uses.
+  void drop_unused();
+};
+
+/// A tensor up to this size is computed whole at each point; a larger one's axes are iterated like the
+/// grid's.
+inline bool is_small_tensor(const FieldType& type) { return type.tensor.count() <= 32; }
+
+/// What a load costs beside arithmetic when it comes from a cache, in additions.
+inline constexpr std::int64_t cached_load_cost = 2;
+
+/// The arithmetic and loads that computing a node from the sources takes at one point, with nothing shared;
+/// at most a million. `earlier` holds the same for the nodes before it.
+std::int64_t cone_cost(const ir::Node& node, const std::function<std::int64_t(NodeId)>& earlier);
+
+/// A short list of what some nodes are, for `explain`.
+std::string list_nodes(const ir::Dataflow& graph, const std::vector<NodeId>& nodes);
+
+}  // namespace pinion::compiler

@@ -1,0 +1,182 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dependencies.hpp"
+#include "passes/partition.hpp"
+#include "passes/passes.hpp"
+
+namespace pinion::compiler {
+namespace {
+
+using plan::Place;
+
+struct Result {
+  NodeId node;
+  Place place;
+};
+
+class SectionBuilder {
+ public:
+  SectionBuilder(Compilation& compilation, bool fuse)
+      : compilation_(compilation), graph_(compilation.graph), dependencies_(graph_), fuse_(fuse) {}
+
+  void run() {
+    for (const auto& [name, id] : graph_.named) {
+      if (compilation_.is_source(id)) compilation_.home(id);
+    }
+    plan::Plan& plan = compilation_.plan;
+    const std::vector<Result> step = step_results();
+    plan.sections[plan::Initialise] = section(initial_results(), false);
+    std::vector<Result> hoisted;
+    for (const NodeId id : compilation_.hoisted) hoisted.push_back({id, compilation_.home(id)});
+    plan.sections[plan::Prepare] = section(hoisted, false);
+    plan.sections[plan::Step] = section(step, true);
+    for (const auto& [name, id] : graph_.named) plan.fields[name] = readable(id);
+  }
+
+ private:
+  Place temporary_for(NodeId id) { return compilation_.temporary(kernels::register_for(graph_[id].type)); }
+
+  std::vector<Result> initial_results() {
+    std::vector<Result> results;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].kind != ir::Kind::State) continue;
+      const NodeId initial = graph_[id].initial;
+      if (graph_[initial].kind == ir::Kind::Constant) {
+        compilation_.plan.initial_uploads.push_back({initial, compilation_.home(id)});
+      } else {
+        results.push_back({initial, compilation_.home(id)});
+      }
+    }
+    return results;
+  }
+
+  /// Each state's next value, and any dead code that is left.
+  std::vector<Result> step_results() {
+    std::vector<Result> results;
+    for (const NodeId state : graph_.changing_states())
+      results.push_back({*graph_[state].next, compilation_.home(state).spare()});
+    std::set<NodeId> used;
+    for (const auto& [name, id] : graph_.named)
+      used.insert(
+          {id, graph_[id].next.value_or(id), graph_[id].kind == ir::Kind::State ? graph_[id].initial : id});
+    const auto is_live = [&](NodeId id) { return compilation_.live[id]; };
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!is_live(id) || compilation_.is_source(id) || used.contains(id)) continue;
+      if (std::ranges::none_of(dependencies_.consumers(id), is_live))
+        results.push_back({id, temporary_for(id)});
+    }
+    return results;
+  }
+
+  plan::Readable readable(NodeId id) {
+    if (compilation_.is_resident(id)) return {compilation_.home(id), std::nullopt};
+    const Place place = temporary_for(id);
+    std::vector<plan::Section>& sections = compilation_.plan.sections;
+    sections.push_back(section({{id, place}}, true));
+    return {place, sections.size() - 1};
+  }
+
+  NodeId add_copy(NodeId source) {
+    ir::Node copy{.type = graph_[source].type,
+                  .name = "copy",
+                  .file = graph_[source].file,
+                  .line = graph_[source].line};
+    ir::Builder builder(copy.extents());
+    copy.body = builder.finish(
+        {builder.load(source, ir::scalar_of(copy.type.element), builder.axes(0, copy.extents().rank()))});
+    compilation_.live.push_back(true);
+    return graph_.add(std::move(copy));
+  }
+
+  plan::Section section(const std::vector<Result>& results, bool uses_hoisted) {
+    const auto is_leaf = [&](NodeId id) {
+      return uses_hoisted ? compilation_.is_resident(id) : compilation_.is_source(id);
+    };
+    std::vector<NodeId> nodes(results.size());
+    std::ranges::transform(results, nodes.begin(), &Result::node);
+    nodes = dependencies_.needed_by(nodes, is_leaf);
+    std::erase_if(nodes, is_leaf);
+
+    std::map<NodeId, Place> places;
+    std::set<NodeId> roots;
+    for (auto [id, place] : results) {
+      // A value that is in memory already, or is wanted in two places, gets there by a copy.
+      if (is_leaf(id) || roots.contains(id)) id = nodes.emplace_back(add_copy(id));
+      roots.insert(id);
+      places[id] = place;
+    }
+
+    plan::Section launches;
+    for (const Group& group : partition(graph_, nodes, roots, compilation_.plan.target, fuse_)) {
+      Draft draft = group_kernel(graph_, group);
+      plan::Launch launch{.ends_because = group.ends_because};
+      launch.computes = fmt::format("{}, from {} operator{}", list_nodes(graph_, group.stored),
+                                    group.members.size(), group.members.size() == 1 ? "" : "s");
+      for (const NodeId id : draft.inputs)
+        launch.arguments.push_back(is_leaf(id) ? compilation_.home(id) : places.at(id));
+      for (const NodeId id : draft.outputs) {
+        if (!places.contains(id)) places[id] = temporary_for(id);
+        launch.arguments.push_back(places.at(id));
+      }
+      add_launches(launches, std::move(draft.kernel), std::move(launch));
+    }
+    return launches;
+  }
+
+  /// Adds one launch, or for a tree reduction one for each level of its blocks.
+  void add_launches(plan::Section& launches, kernels::Kernel kernel, plan::Launch launch) {
+    const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;
+    if (is_tree) kernel.schedule.scheme = kernels::Scheme::Tree;
+    while (is_tree && ir::tree::block_count(kernel.reduction->extents) > 1) {
+      kernels::Kernel rest = kernel_for_block_totals(kernel);
+      plan::Launch first{0, launch.arguments, launch.computes,
+                         "the totals of its blocks must be complete before they are reduced"};
+      launch.arguments.erase(launch.arguments.begin(), launch.arguments.begin() + std::ssize(kernel.inputs));
+      for (std::size_t k = 0; k < rest.inputs.size(); ++k) {
+        const Place totals = first.arguments[kernel.inputs.size() + k] =
+            compilation_.temporary(rest.inputs[k]);
+        launch.arguments.insert(launch.arguments.begin() + static_cast<std::ptrdiff_t>(k), totals);
+      }
+      kernel.outputs = rest.inputs;
+      first.kernel = compilation_.add_kernel(std::exchange(kernel, std::move(rest)));
+      launches.push_back(std::move(first));
+      launch.computes = "the same, from the totals of its blocks";
+    }
+    launch.kernel = compilation_.add_kernel(std::move(kernel));
+    launches.push_back(std::move(launch));
+  }
+
+  /// The kernel that finishes `kernel`'s work. Its inputs are laid out as [plane][domain][block].
+  static kernels::Kernel kernel_for_block_totals(const kernels::Kernel& kernel) {
+    kernels::Kernel rest = kernel;
+    rest.reduction->extents = {ir::tree::block_count(kernel.reduction->extents)};
+    rest.inputs.clear();
+    for (const kernels::Register& output : kernel.outputs) {
+      rest.inputs.push_back(
+          {output.element, concatenate({output.extents.count() / kernel.domain.count()}, rest.extents())});
+    }
+    ir::Builder builder(rest.extents());
+    ir::Values terms;
+    for (const kernels::Store& store : kernel.stores) {
+      ir::Values at = builder.axes(0, rest.extents().rank());
+      at.insert(at.begin(), builder.index(store.plane));
+      terms.push_back(builder.load(store.output, kernel.type_of(store), at));
+    }
+    rest.body = builder.finish(terms);
+    return rest;
+  }
+
+  Compilation& compilation_;
+  ir::Dataflow& graph_;
+  Dependencies dependencies_;
+  bool fuse_;
+};
+
+}  // namespace
+
+void group(Compilation& compilation) { SectionBuilder(compilation, true).run(); }
+void group_singly(Compilation& compilation) { SectionBuilder(compilation, false).run(); }
+
+}  // namespace pinion::compiler

@@ -1,0 +1,226 @@
+#include "passes/partition.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+namespace pinion::compiler {
+namespace {
+
+/// A store and a load through memory, in additions.
+constexpr std::int64_t round_trip_cost = 48;
+/// Drivers take more than linear time over a long kernel.
+constexpr std::int64_t most_instructions = 8000;
+constexpr std::int64_t most_repeats = 1 << 20;
+
+/// Walks from the results towards the sources, so that all of a node's readers are placed when its turn
+/// comes. Groups are layered by their distance from the results and read only deeper ones, so no cycle can
+/// form.
+class Partitioner {
+ public:
+  Partitioner(const ir::Dataflow& graph, const std::vector<NodeId>& nodes, const plan::Target& target,
+              bool fuse)
+      : graph_(graph), most_arguments_(target.max_buffer_arguments), fuse_(fuse) {
+    for (const NodeId id : nodes) {
+      costs_[id] = cone_cost(graph[id], [&](NodeId input) {
+        return costs_.contains(input) && !graph[input].reduction ? costs_.at(input) : cached_load_cost;
+      });
+    }
+  }
+
+  void place(NodeId id, bool is_root) {
+    Uses uses = std::move(uses_[id]);
+    uses_.erase(id);
+    if (uses.empty()) return store(id, uses, "its results are what the section is for");
+    if (is_root && fuse_ && !graph_[id].reduction) {
+      // A result that is cheap to compute again need not hold its readers back.
+      const std::size_t home = open_group(id, 0);
+      Uses with_store = uses;
+      with_store[home].sites.insert(own_point);
+      if (!why_stored(id, with_store)) {
+        compute_in(id, with_store);
+        return mark_stored(id, home, "its results are what the section is for");
+      }
+    }
+    const std::optional<std::string> reason = why_stored(id, uses);
+    if (!reason && !is_root) return compute_in(id, uses);
+    store(id, uses, reason.value_or(fmt::format("later kernels read {}", ir::describe(graph_[id]))));
+  }
+
+  std::vector<Group> finish() {
+    std::ranges::stable_sort(groups_, std::greater(), &OpenGroup::depth);
+    std::vector<Group> groups;
+    for (OpenGroup& group : groups_) {
+      std::ranges::sort(group.stored);
+      if (!group.stored.empty()) groups.push_back(std::move(static_cast<Group&>(group)));
+    }
+    return groups;
+  }
+
+ private:
+  /// Names one chain of index maps from a group's own point to a node.
+  using Site = std::size_t;
+  static constexpr Site own_point = 0;
+
+  struct Use {
+    std::set<Site> sites;
+    std::int64_t repeats = 1;  ///< How often each of the node's points is computed at each site.
+  };
+  using Uses = std::map<std::size_t, Use>;
+  using Shapes = std::tuple<std::vector<std::int64_t>, std::vector<std::int64_t>, ir::Op, ir::Order>;
+
+  struct OpenGroup : Group {
+    int depth = 0;
+    Shapes shapes;
+    std::set<NodeId> loaded;
+    std::int64_t instructions = 0;
+    std::int64_t planes = 0;
+  };
+
+  Shapes shapes_of(NodeId id) const {
+    const ir::Reduction reduction = graph_[id].reduction.value_or(ir::Reduction{});
+    return {domain_of(graph_[id].type).extents(), reduction.extents.extents(), reduction.combine,
+            reduction.order};
+  }
+
+  std::int64_t planes_of(NodeId id) const {
+    return is_small_tensor(graph_[id].type) ? graph_[id].type.tensor.count() : 1;
+  }
+
+  std::int64_t instructions(NodeId id, const Use& use) const {
+    return std::ssize(graph_[id].body.code) * std::ssize(use.sites) * planes_of(id);
+  }
+
+  /// Whether the group stays within its limits with the node as a member and as one more output.
+  bool has_room(const OpenGroup& group, NodeId id, const Use& use) const {
+    const auto added =
+        std::ranges::count_if(graph_[id].inputs(), [&](NodeId in) { return !group.loaded.contains(in); });
+    return std::ssize(group.loaded) + std::ssize(group.stored) + added + 1 <= most_arguments_ &&
+           group.instructions + instructions(id, use) <= most_instructions &&
+           (!graph_[id].reduction ||
+            std::cmp_less_equal(group.planes + planes_of(id), kernels::max_tree_stores));
+  }
+
+  std::optional<std::string> why_stored(NodeId id, const Uses& uses) const {
+    const ir::Node& node = graph_[id];
+    if (!fuse_) return "grouping is switched off";
+    if (node.reduction) return fmt::format("{} must be complete before it is read", ir::describe(node));
+    std::int64_t evaluations = 0;
+    for (const auto& [group, use] : uses) {
+      if (!has_room(groups_[group], id, use))
+        return "the next kernel has as many arguments or instructions as it can take";
+      evaluations += std::ssize(use.sites) * use.repeats;
+    }
+    // A 0-D value is computed once by each work-item, beside whatever it feeds.
+    const std::int64_t extra = node.type.grid.rank() == 0 && is_small_tensor(node.type)
+                                   ? std::min<std::int64_t>(evaluations - 1, 1)
+                                   : evaluations - 1;
+    if (extra * costs_.at(id) <= round_trip_cost) return std::nullopt;
+    return fmt::format("storing {} costs less than computing it {} times over", ir::describe(node),
+                       evaluations);
+  }
+
+  /// A group at `depth` that can store the node.
+  std::size_t open_group(NodeId id, int depth) {
+    const auto [entry, is_new] = newest_.try_emplace({depth, shapes_of(id)}, groups_.size());
+    if (!is_new && fuse_ && has_room(groups_[entry->second], id, {{own_point}})) return entry->second;
+    OpenGroup& group = groups_.emplace_back();
+    group.depth = depth;
+    group.shapes = shapes_of(id);
+    return entry->second = groups_.size() - 1;
+  }
+
+  void store(NodeId id, const Uses& uses, const std::string& reason) {
+    int deepest = -1;
+    for (const auto& [group, use] : uses) deepest = std::max(deepest, groups_[group].depth);
+    const auto is_deepest = [&](const auto& entry) { return groups_[entry.first].depth == deepest; };
+    std::optional<std::size_t> home;
+    if (fuse_ && !graph_[id].reduction && std::ranges::count_if(uses, is_deepest) == 1) {
+      // Its first reader can store it on the way, if it needs it only at its own point.
+      const auto& [group, use] = *std::ranges::find_if(uses, is_deepest);
+      if (groups_[group].shapes == shapes_of(id) && use.sites == std::set{own_point} &&
+          has_room(groups_[group], id, use))
+        home = group;
+    }
+    if (!home) home = open_group(id, deepest + 1);
+    compute_in(id, {{*home, Use{{own_point}}}});
+    mark_stored(id, *home, reason);
+  }
+
+  void mark_stored(NodeId id, std::size_t home, const std::string& reason) {
+    OpenGroup& group = groups_[home];
+    if (group.stored.empty()) group.ends_because = reason;
+    group.stored.push_back(id);
+    group.planes += planes_of(id);
+  }
+
+  void compute_in(NodeId id, const Uses& uses) {
+    for (const auto& [number, use] : uses) {
+      OpenGroup& group = groups_[number];
+      group.members.insert(id);
+      group.loaded.erase(id);
+      group.instructions += instructions(id, use);
+      for (const ir::Instruction& instruction : graph_[id].body.code) {
+        if (instruction.op != ir::Op::Load) continue;
+        const auto input = static_cast<NodeId>(instruction.data[0]);
+        group.loaded.insert(input);
+        if (costs_.contains(input)) follow_load(id, instruction, use, uses_[input][number]);
+      }
+    }
+  }
+
+  /// Adds the sites at which `load`, in a reader computed as in `from`, reads its source.
+  void follow_load(NodeId reader, const ir::Instruction& load, const Use& from, Use& to) {
+    const ir::Node& node = graph_[reader];
+    const FieldType& source = graph_.nodes[load.data[0]].type;
+    const Shape source_domain = domain_of(source);
+    // A small tensor is computed whole, so only the grid's indices tell sites apart.
+    ir::Values indices = load.args;
+    if (is_small_tensor(source)) indices.resize(source.grid.rank());
+
+    const bool is_tree = node.reduction && node.reduction->order == ir::Order::Tree;
+    bool is_own = source_domain == (is_tree ? node.reduction->extents : domain_of(node.type));
+    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+      is_own =
+          is_own && ir::is_axis(node.body[indices[axis]], axis + (is_tree ? node.type.axes().rank() : 0));
+    }
+    for (const Site site : from.sites) {
+      to.sites.insert(is_own || indices.empty()
+                          ? site
+                          : sites_.try_emplace({site, reader, indices}, sites_.size() + 1).first->second);
+    }
+    const double points = static_cast<double>(domain_of(node.type).count()) *
+                          static_cast<double>(node.reduction ? node.reduction->extents.count() : 1);
+    const double repeats = static_cast<double>(from.repeats) *
+                           std::max(1.0, points / static_cast<double>(source_domain.count()));
+    to.repeats = std::max(to.repeats, static_cast<std::int64_t>(std::min<double>(repeats, most_repeats)));
+  }
+
+  const ir::Dataflow& graph_;
+  std::int64_t most_arguments_;
+  bool fuse_;
+  std::unordered_map<NodeId, std::int64_t> costs_;
+  std::unordered_map<NodeId, Uses> uses_;
+  std::map<std::tuple<Site, NodeId, ir::Values>, Site> sites_;
+  std::vector<OpenGroup> groups_;
+  std::map<std::pair<int, Shapes>, std::size_t> newest_;
+};
+
+}  // namespace
+
+Shape domain_of(const FieldType& type) {
+  if (!is_small_tensor(type)) return concatenate(type.tensor, type.grid);
+  return type.grid.rank() == 0 ? Shape{1} : type.grid;
+}
+
+std::vector<Group> partition(const ir::Dataflow& graph, const std::vector<NodeId>& nodes,
+                             const std::set<NodeId>& roots, const plan::Target& target, bool fuse) {
+  Partitioner partitioner(graph, nodes, target, fuse);
+  for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) partitioner.place(*id, roots.contains(*id));
+  return partitioner.finish();
+}
+
+}  // namespace pinion::compiler

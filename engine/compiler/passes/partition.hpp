@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compilation.hpp"
+
+namespace pinion::compiler {
+
+/// The nodes of one kernel. A cheap node may be a member of several groups.
+struct Group {
+  std::set<NodeId> members;
+  std::vector<NodeId> stored;  ///< Members with one domain and one reduction, or none.
+  std::string ends_because;
+};
+
+/// The axes that a kernel storing a field of this type iterates over, in the order of its register.
+Shape domain_of(const FieldType& type);
+
+/// Divides `nodes` (inputs first) among kernels, in launch order. All of `roots` are stored; any other node
+/// is computed inside its readers unless storing it is cheaper. Without `fuse`, each node is a kernel.
+std::vector<Group> partition(const ir::Dataflow& graph, const std::vector<NodeId>& nodes,
+                             const std::set<NodeId>& roots, const plan::Target& target, bool fuse);
+
+/// The group's kernel, with every producer inlined at each index at which it is read.
+Draft group_kernel(const ir::Dataflow& graph, const Group& group);
+
+}  // namespace pinion::compiler

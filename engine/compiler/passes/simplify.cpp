@@ -1,0 +1,122 @@
+#include <numeric>
+#include <tuple>
+
+#include "dependencies.hpp"
+#include "passes/passes.hpp"
+
+namespace pinion::compiler {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+
+constexpr std::int64_t most_unrolled_terms = 128;
+
+ir::Expression unrolled(const ir::Node& node) {
+  const ir::Reduction& reduction = *node.reduction;
+  const Shape axes = node.type.axes();
+  ir::Builder builder(axes);
+  const auto load = [&](NodeId source, ir::Scalar type, const Values& at) {
+    return builder.load(source, type, at);
+  };
+  Value total = builder.literal(ir::scalar_of(node.type.element), reduction.identity());
+  for (std::int64_t term = 0; term < reduction.extents.count(); ++term) {
+    Values position = builder.axes(0, axes.rank());
+    for (const Value index : builder.indices(reduction.extents, term)) position.push_back(index);
+    Values args = builder.splice(node.body, position, load);
+    args.push_back(total);
+    total = builder.apply(reduction.combine, args);
+  }
+  return builder.finish({total});
+}
+
+/// The number that `source` is known to hold at `at`.
+std::optional<double> known_number(const ir::Node& source, const ir::Builder& builder, const Values& at) {
+  if (source.kind == ir::Kind::Compute && !source.reduction)
+    return ir::literal_of(source.body[source.body.results[0]]);
+  if (source.kind != ir::Kind::Constant) return std::nullopt;
+  const Shape axes = source.type.axes();
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < at.size(); ++axis) {
+    const auto index = ir::constant_index_of(builder[at[axis]]);
+    if (!index) return std::nullopt;
+    position = position * axes[axis] + *index;
+  }
+  return source.data->at(position);
+}
+
+/// The node that `node` merely copies.
+std::optional<NodeId> copied_source(const ir::Dataflow& graph, const ir::Node& node) {
+  const ir::Instruction& result = node.body[node.body.results[0]];
+  if (node.reduction || result.op != Op::Load || graph.nodes[result.data[0]].type != node.type)
+    return std::nullopt;
+  for (std::size_t axis = 0; axis < result.args.size(); ++axis) {
+    if (!ir::is_axis(node.body[result.args[axis]], axis)) return std::nullopt;
+  }
+  return static_cast<NodeId>(result.data[0]);
+}
+
+}  // namespace
+
+void unroll(Compilation& compilation) {
+  for (ir::Node& node : compilation.graph.nodes) {
+    if (!node.reduction || node.reduction->order != ir::Order::Serial) continue;
+    if (node.reduction->extents.count() > most_unrolled_terms) continue;
+    node.body = unrolled(node);
+    node.reduction.reset();
+  }
+}
+
+void fold_constants(Compilation& compilation) {
+  for (ir::Node& node : compilation.graph.nodes) {
+    if (node.kind != ir::Kind::Compute) continue;
+    node.body =
+        ir::with_loads(node, [&](ir::Builder& builder, NodeId source, ir::Scalar type, const Values& at) {
+          const auto number = known_number(compilation.graph[source], builder, at);
+          return number ? builder.literal(type, *number) : builder.load(source, type, at);
+        });
+  }
+}
+
+void share_common_subexpressions(Compilation& compilation) {
+  ir::Dataflow& graph = compilation.graph;
+  const auto precedes = [&](NodeId a, NodeId b) { return graph[a].body < graph[b].body; };
+  using Kin = std::tuple<std::vector<std::int64_t>, std::size_t, std::size_t, Element, Op, ir::Order>;
+  std::map<Kin, std::set<NodeId, decltype(precedes)>> seen;
+  std::vector<NodeId> first(graph.size());
+  std::iota(first.begin(), first.end(), 0);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    ir::Node& node = graph.nodes[id];
+    if (node.kind != ir::Kind::Compute) continue;
+    node.body = ir::with_sources(node, [&](NodeId source) { return first[source]; });
+    if (const auto source = copied_source(graph, node)) {
+      first[id] = *source;
+    } else {
+      const ir::Reduction reduction = node.reduction.value_or(ir::Reduction{});
+      const Kin kin{node.extents().extents(), node.type.grid.rank(), node.type.tensor.rank(),
+                    node.type.element,        reduction.combine,     reduction.order};
+      first[id] = *seen.try_emplace(kin, precedes).first->second.insert(id).first;
+    }
+    compilation.live[id] = first[id] == id;
+  }
+  for (ir::Node& node : graph.nodes) {
+    if (node.kind == ir::Kind::State) node.initial = first[node.initial];
+    if (node.next) node.next = first[*node.next];
+  }
+  for (auto& [name, id] : graph.named) id = first[id];
+}
+
+void remove_dead_code(Compilation& compilation) {
+  const ir::Dataflow& graph = compilation.graph;
+  std::vector<NodeId> roots = compilation.rules();
+  for (const auto& [name, id] : graph.named) {
+    roots.push_back(id);
+    if (graph[id].kind == ir::Kind::State) roots.push_back(graph[id].initial);
+  }
+  compilation.live.assign(graph.size(), false);
+  for (const NodeId id : Dependencies(graph).needed_by(roots, [](NodeId) { return false; }))
+    compilation.live[id] = true;
+}
+
+}  // namespace pinion::compiler

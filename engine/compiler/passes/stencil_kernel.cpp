@@ -1,0 +1,200 @@
+#include "passes/stencil_kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "ir/arithmetic.hpp"
+
+namespace pinion::compiler {
+namespace {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+
+/// Beyond this a step is bound by arithmetic, and fusing it through time only repeats work in the halos.
+constexpr std::size_t most_instructions = 8000;
+
+struct Shift {
+  std::int64_t by = 0;
+  Border border = Border::Cyclic;
+};
+
+/// How `index` lies to the position along `axis`, if it stays near it.
+std::optional<Shift> shift_of(const ir::Expression& body, Value index, std::size_t axis,
+                              std::int64_t extent) {
+  if (extent == 1 || ir::is_axis(body[index], axis)) return Shift{};
+  const ir::Instruction& fold = body[index];
+  if (fold.op != Op::Fold || fold.data[0] != extent) return std::nullopt;
+  const ir::Instruction& moved = body[fold.args[0]];
+  if (moved.op != Op::Affine || moved.args.size() != 1 || moved.data[0] != 1 ||
+      !ir::is_axis(body[moved.args[0]], axis) || std::abs(moved.data[1]) > kernels::max_neighbour_distance) {
+    return std::nullopt;
+  }
+  return Shift{moved.data[1], static_cast<Border>(fold.data[1])};
+}
+
+class StencilBuilder {
+ public:
+  StencilBuilder(const Compilation& compilation, const Shape& grid)
+      : compilation_(compilation),
+        graph_(compilation.graph),
+        grid_(grid),
+        domain_(concatenate(std::vector<std::int64_t>(2 - grid.rank(), 1), grid)),
+        builder_(domain_) {
+    draft_.kernel.domain = domain_;
+  }
+
+  std::variant<Draft, std::string> run(const std::vector<NodeId>& states, const std::vector<NodeId>& nodes) {
+    for (const NodeId state : states) carry(state);
+    for (const NodeId id : nodes) {
+      if (!compilation_.is_resident(id)) compute(id);
+      if (obstacle_) return *obstacle_;
+      if (builder_.written().code.size() > most_instructions) return "one step is too long to gain from it";
+    }
+    Values results;
+    for (const kernels::Store& store : draft_.kernel.stores)
+      results.push_back(own_value(*graph_[states[store.output]].next, store.plane));
+    draft_.kernel.body = builder_.finish(results);
+    for (const ir::Instruction& instruction : draft_.kernel.body.code) {
+      if (instruction.op != Op::Neighbour) continue;
+      if (std::max(std::abs(instruction.data[0]), std::abs(instruction.data[1])) >
+          kernels::max_neighbour_distance) {
+        return "a chain of shifts reads too far away";
+      }
+    }
+    if (std::ssize(draft_.inputs) + std::ssize(states) > compilation_.plan.target.max_buffer_arguments) {
+      return "a step reads and writes more fields than one kernel can take on this device";
+    }
+    return std::move(draft_);
+  }
+
+ private:
+  void carry(NodeId state) {
+    kernels::Kernel& kernel = draft_.kernel;
+    const FieldType& type = graph_[state].type;
+    for (std::int64_t plane = 0; plane < type.tensor.count(); ++plane) {
+      planes_[state].push_back(builder_.carried(kernel.stores.size(), ir::scalar_of(type.element)));
+      kernel.stores.push_back({static_cast<std::uint32_t>(kernel.outputs.size()), plane,
+                               draft_.input_for(graph_, state), type.grid.rank() == 0});
+    }
+    kernel.outputs.push_back(kernels::register_for(type));
+    draft_.outputs.push_back(state);
+  }
+
+  /// The node's axes at the kernel's own point, on one plane.
+  Values own_position(const FieldType& type, std::int64_t plane) {
+    Values position = builder_.axes(2 - type.grid.rank(), type.grid.rank());
+    for (const Value index : builder_.indices(type.tensor, plane)) position.push_back(index);
+    return position;
+  }
+
+  Value own_value(NodeId id, std::int64_t plane) {
+    if (planes_.contains(id)) return planes_.at(id)[plane];
+    return draft_.load(builder_, graph_, id, own_position(graph_[id].type, plane));
+  }
+
+  void compute(NodeId id) {
+    const ir::Node& node = graph_[id];
+    const auto refuse = [&](const char* why) { obstacle_ = fmt::format("{} {}", ir::describe(node), why); };
+    if (node.reduction) {
+      return refuse(node.reduction->order == ir::Order::Tree ? "needs the whole grid in every step"
+                                                             : "is a loop over many terms");
+    }
+    if (!is_small_tensor(node.type)) return refuse("has too large a tensor to keep on chip");
+    if (node.type.grid.rank() > 0 && node.type.grid != grid_)
+      return refuse("lies on another grid than the states it feeds");
+    Values values;
+    for (std::int64_t plane = 0; plane < node.type.tensor.count(); ++plane) {
+      values.push_back(builder_.splice(node.body, own_position(node.type, plane),
+                                       [&](NodeId source, ir::Scalar type, const Values& at) {
+                                         const std::optional<Value> value = read(source, at);
+                                         if (!value) refuse("reads far from its own point");
+                                         return value ? *value : builder_.literal(type, 0);
+                                       })[0]);
+    }
+    planes_[id] = std::move(values);
+  }
+
+  std::optional<Value> read(NodeId source, const Values& at) {
+    const FieldType& type = graph_[source].type;
+    const auto is_constant = [&](Value index) { return ir::constant_index_of(builder_[index]).has_value(); };
+    const bool changes = graph_[source].next.value_or(source) != source;
+    if (!planes_.contains(source) && changes) return std::nullopt;  // A state on another grid.
+    if (!planes_.contains(source) && std::ranges::all_of(at, is_constant))
+      return draft_.load(builder_, graph_, source, at);
+    if (type.grid.rank() > 0 && type.grid != grid_) return std::nullopt;
+
+    std::array<Shift, 2> shifts;
+    std::int64_t plane = 0;
+    for (std::size_t k = 0; k < at.size(); ++k) {
+      if (k >= type.grid.rank()) {
+        const auto index = ir::constant_index_of(builder_[at[k]]);
+        if (!index) return std::nullopt;
+        plane = plane * type.tensor[k - type.grid.rank()] + *index;
+        continue;
+      }
+      const std::size_t axis = k + 2 - type.grid.rank();
+      const auto shift = shift_of(builder_.written(), at[k], axis, domain_[axis]);
+      if (!shift) return std::nullopt;
+      shifts[axis] = *shift;
+    }
+    const Value own = own_value(source, plane);
+    return under_border(0, shifts[0], [&](std::int64_t rows) {
+      return under_border(1, shifts[1],
+                          [&](std::int64_t columns) { return builder_.neighbour(own, rows, columns); });
+    });
+  }
+
+  /// Near an edge a border rule reads another neighbour than the one asked for; `neighbour` gives each on the
+  /// torus.
+  Value under_border(std::size_t axis, Shift shift, const std::function<Value(std::int64_t)>& neighbour) {
+    if (shift.border == Border::Cyclic) return neighbour(shift.by);
+    const std::int64_t extent = domain_[axis];
+    const std::int64_t direction = shift.by < 0 ? -1 : 1;
+    const auto from_edge = [&](std::int64_t distance) {
+      const std::int64_t position = shift.by < 0 ? distance : extent - 1 - distance;
+      return neighbour(ir::fold_index(position + shift.by, extent, shift.border) - position);
+    };
+    Value value = from_edge(0);
+    for (std::int64_t distance = 1; distance <= std::min(std::abs(shift.by), extent - 1); ++distance) {
+      const Value is_that_far =
+          builder_.inside(builder_.offset(builder_.axis(axis), direction * distance), extent);
+      value = builder_.apply(Op::Select, {is_that_far, from_edge(distance), value});
+    }
+    return value;
+  }
+
+  const Compilation& compilation_;
+  const ir::Dataflow& graph_;
+  Shape grid_;
+  Shape domain_;
+  ir::Builder builder_;
+  Draft draft_;
+  std::map<NodeId, Values> planes_;
+  std::optional<std::string> obstacle_;
+};
+
+}  // namespace
+
+bool reads_only_nearby(const ir::Dataflow& graph, const ir::Node& node) {
+  const auto is_near = [&](const ir::Instruction& load) {
+    if (load.op != Op::Load) return true;
+    const Shape& grid = graph.nodes[load.data[0]].type.grid;
+    for (std::size_t axis = 0; axis < grid.rank(); ++axis) {
+      if (grid != node.type.grid || !shift_of(node.body, load.args[axis], axis, grid[axis])) return false;
+    }
+    return true;
+  };
+  return !node.reduction && is_small_tensor(node.type) && std::ranges::all_of(node.body.code, is_near);
+}
+
+std::variant<Draft, std::string> stencil_kernel(const Compilation& compilation, const Shape& grid,
+                                                const std::vector<NodeId>& states,
+                                                const std::vector<NodeId>& nodes) {
+  return StencilBuilder(compilation, grid).run(states, nodes);
+}
+
+}  // namespace pinion::compiler

@@ -1,0 +1,55 @@
+#include "pinion/machine.hpp"
+
+#include "compiler.hpp"
+#include "instance.hpp"
+#include "ir/access.hpp"
+
+namespace pinion {
+
+Machine::Machine(std::unique_ptr<engine::Instance> instance) : instance_(std::move(instance)) {}
+Machine::Machine(Machine&&) noexcept = default;
+Machine& Machine::operator=(Machine&&) noexcept = default;
+Machine::~Machine() = default;
+
+engine::Instance& Machine::instance() const {
+  if (!instance_) throw Error("this Machine was moved from");
+  return *instance_;
+}
+
+std::uint64_t Machine::step(std::int64_t count) {
+  instance().step(count);
+  return steps();
+}
+
+void Machine::reset() { instance().reset(); }
+std::uint64_t Machine::steps() const { return instance().steps(); }
+Array Machine::read(const std::string& name) const { return instance().read(name); }
+void Machine::write(const std::string& name, const Array& value) { instance().write(name, value); }
+
+void Machine::write(const std::string& name, double value) {
+  const ir::Dataflow& graph = instance().graph();
+  write(name, ir::uniform_array(graph[graph.writable(name)].type, value));
+}
+
+std::vector<FieldInfo> Machine::fields() const { return engine::fields_of(instance().graph()); }
+const DeviceInfo& Machine::device() const { return instance().device(); }
+std::uint64_t Machine::device_bytes() const { return instance().plan().total_bytes(); }
+int Machine::steps_per_launch() const { return instance().plan().stride_steps; }
+std::uint64_t Machine::launches() const { return instance().executor().launches(); }
+RuntimeInfo Machine::runtime_info() const { return instance().executor().info(); }
+
+Machine compile(const Graph& graph, const Options& options) {
+  const ir::Dataflow& dataflow = *ir::Access::graph(graph);
+  const DeviceInfo device = find_device(options.device);
+  plan::Plan plan = compiler::make_plan(dataflow, engine::target_for(device, options.schedules), options);
+  Machine machine(std::make_unique<engine::Instance>(dataflow, std::move(plan), device, options));
+  machine.reset();
+  return machine;
+}
+
+std::string to_string(Role role) {
+  if (role == Role::Probe) return "probe";
+  return role == Role::State ? "state" : "parameter";
+}
+
+}  // namespace pinion

@@ -1,0 +1,69 @@
+#include "plan.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace pinion::plan {
+namespace {
+
+std::vector<std::string> section_titles(const Plan& plan) {
+  std::vector<std::string> titles = {"At reset", "Once, and after each write", "For one step",
+                                     fmt::format("For up to {} steps", plan.stride_steps)};
+  titles.resize(plan.sections.size());
+  for (const auto& [name, field] : plan.fields) {
+    if (field.section) titles[*field.section] = fmt::format("On reading '{}'", name);
+  }
+  return titles;
+}
+
+}  // namespace
+
+std::uint64_t Plan::total_bytes() const {
+  std::uint64_t total = 0;
+  for (const Buffer& buffer : buffers) total += buffer.bytes;
+  return total;
+}
+
+Place Plan::add_buffer(std::uint64_t bytes, std::string holds) {
+  const auto buffer = static_cast<std::uint32_t>(buffers.size());
+  buffers.push_back({bytes, std::move(holds)});
+  return {buffer, buffer};
+}
+
+std::string list_launches(const Plan& plan,
+                          const std::function<std::string(std::uint32_t)>& describe_kernel) {
+  const std::vector<std::string> titles = section_titles(plan);
+  std::string text;
+  for (std::size_t number = 0; number < plan.sections.size(); ++number) {
+    const Section& section = plan.sections[number];
+    if (number == Stride && !plan.why_no_stride.empty()) {
+      text += fmt::format("Not fused through time: {}\n", plan.why_no_stride);
+    }
+    if (section.empty()) continue;
+    text += fmt::format("{}: {} launch{}\n", titles[number], section.size(), section.size() == 1 ? "" : "es");
+    for (const Launch& launch : section) {
+      text += fmt::format("  kernel {}: {}\n    computes {}\n    ends because {}\n", launch.kernel,
+                          describe_kernel(launch.kernel), launch.computes, launch.ends_because);
+    }
+  }
+  return text;
+}
+
+std::string list_buffers(const Plan& plan) {
+  std::string text =
+      fmt::format("Memory: {} in {} buffers\n", byte_size(plan.total_bytes()), plan.buffers.size());
+  for (const Buffer& buffer : plan.buffers)
+    text += fmt::format("  {:>11}  {}\n", byte_size(buffer.bytes), buffer.holds);
+  return text;
+}
+
+std::string byte_size(std::uint64_t bytes) {
+  constexpr std::array units = {"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 2, units[unit]);
+}
+
+}  // namespace pinion::plan

@@ -1,0 +1,64 @@
+#include "ir/fail.hpp"
+#include "ir/limits.hpp"
+#include "plan.hpp"
+
+namespace pinion::plan {
+namespace {
+
+void check_fits(const Plan& plan, Place place, const kernels::Register& reg) {
+  for (const std::uint32_t buffer : {place.buffer, place.twin}) {
+    require(buffer < plan.buffers.size() && reg.bytes() <= plan.buffers[buffer].bytes,
+            "a field exceeds its buffer");
+  }
+}
+
+void check_launch(const Plan& plan, const Launch& launch, bool is_stride) {
+  require(launch.kernel < plan.kernels.size(), "a launch has no kernel");
+  const kernels::Kernel& kernel = plan.kernels[launch.kernel].kernel;
+  require(launch.arguments.size() == kernel.inputs.size() + kernel.outputs.size() &&
+              std::ssize(launch.arguments) <= plan.target.max_buffer_arguments,
+          "a launch has the wrong count of arguments");
+  auto place = launch.arguments.begin();
+  for (const kernels::Register& input : kernel.inputs) check_fits(plan, *place++, input);
+  for (const kernels::Register& output : kernel.outputs) check_fits(plan, *place++, output);
+  require(!is_stride || (kernel.schedule.is_stencil() && kernel.schedule.steps >= plan.stride_steps),
+          "a kernel cannot advance a whole stride");
+}
+
+}  // namespace
+
+void check(const Plan& plan, const ir::Dataflow& graph) {
+  for (const kernels::Record& record : plan.kernels) {
+    kernels::check(record.kernel);
+    const kernels::Schedule& schedule = record.kernel.schedule;
+    require(schedule.group_size() <= plan.target.max_group_size &&
+                (!schedule.shuffles || plan.target.has_warp_shuffles) &&
+                record.geometry.local_bytes <= plan.target.local_bytes,
+            "a kernel exceeds its device's limits");
+  }
+  for (const Buffer& buffer : plan.buffers) {
+    require(buffer.bytes > 0 && buffer.bytes <= 16 * ir::max_field_count, "a buffer has an unsound size");
+  }
+  require(plan.sections.size() >= FirstProbe && plan.stride_steps >= 1 &&
+              (plan.stride_steps == 1 || !plan.sections[Stride].empty()),
+          "a section is missing");
+  for (std::size_t number = 0; number < plan.sections.size(); ++number) {
+    for (const Launch& launch : plan.sections[number]) check_launch(plan, launch, number == Stride);
+  }
+  for (const auto* uploads : {&plan.uploads, &plan.initial_uploads}) {
+    for (const auto& [node, place] : *uploads) {
+      require(node < graph.size() &&
+                  (graph[node].kind == ir::Kind::Constant || graph[node].kind == ir::Kind::Parameter),
+              "an upload has no data");
+      check_fits(plan, place, kernels::register_for(graph[node].type));
+    }
+  }
+  require(plan.fields.size() == graph.named.size(), "a field has no place");
+  for (const auto& [name, field] : plan.fields) {
+    check_fits(plan, field.place, kernels::register_for(graph[graph.readable(name)].type));
+    require(!field.section || (*field.section >= FirstProbe && *field.section < plan.sections.size()),
+            "a probe has no section");
+  }
+}
+
+}  // namespace pinion::plan

@@ -1,0 +1,98 @@
+#include "programs.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "binary_cache.hpp"
+#include "ir/fail.hpp"
+
+namespace pinion::runtime {
+namespace {
+
+/// No option here may let a driver change a result: no fast maths, and correct rounding where it is offered.
+std::string build_options(const DeviceInfo& device) {
+  return std::string("-cl-std=CL1.2 -w") +
+         (device.has_correctly_rounded_divide_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+std::optional<Tracked<cl::Program>> from_cache(const cl::Context& context, const cl::Device& device,
+                                               const CacheEntry& entry, const std::string& options) try {
+  const auto binary = entry.load();
+  if (!binary) return std::nullopt;
+  Tracked program(cl::Program(context, {device}, {*binary}));
+  program->build(options.c_str());
+  return program;
+} catch (const cl::Error&) {
+  return std::nullopt;
+}
+
+Tracked<cl::Program> from_source(const cl::Context& context, const cl::Device& device,
+                                 const ProgramInfo& info) {
+  Tracked program(cl::Program(context, info.source));
+  try {
+    program->build(info.build_options.c_str());
+  } catch (const cl::Error& error) {
+    fail<BuildError>("{} could not build {} (OpenCL error {}):\n{}", device.getInfo<CL_DEVICE_NAME>(),
+                     info.kernel_name, error.err(), program->getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+  }
+  return program;
+}
+
+BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const kernels::Record& record,
+                   const std::filesystem::path& cache) {
+  const auto start = std::chrono::steady_clock::now();
+  const cl::Device handle = device_handle(device);
+  ProgramInfo info{kernels::entry_name(record.kernel), record.source, build_options(device)};
+  if (const auto at = info.source.find("//X "); at != std::string::npos)
+    info.build_options += info.source.substr(at + 3, info.source.find('\n', at) - at - 3);
+  const CacheEntry entry(cache, device, info.build_options, info.source);
+  auto program = cache.empty() ? std::nullopt : from_cache(context, handle, entry, info.build_options);
+  info.from_cache = program.has_value();
+  if (!program) {
+    program = from_source(context, handle, info);
+    if (!cache.empty()) entry.store((*program)->getInfo<CL_PROGRAM_BINARIES>().at(0));
+  }
+  info.build_log = (*program)->getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle);
+  info.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return {std::move(*program), std::move(info)};
+}
+
+}  // namespace
+
+std::vector<BuiltProgram> build_programs(const cl::Context& context, const DeviceInfo& device,
+                                         const std::vector<kernels::Record>& records,
+                                         const BuildSettings& settings) {
+  const std::filesystem::path cache =
+      settings.cache_directory ? std::filesystem::path(*settings.cache_directory) : default_cache_directory();
+  std::vector<std::optional<BuiltProgram>> built(records.size());
+  std::atomic<std::size_t> next = 0;
+  std::mutex one_callback;
+  const auto work = [&] {
+    try {
+      for (std::size_t k = next++; k < records.size(); k = next++) {
+        built[k] = build(context, device, records[k], cache);
+        const std::scoped_lock lock(one_callback);
+        if (settings.on_build) settings.on_build(built[k]->info);
+      }
+    } catch (...) {
+      next = records.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> workers(
+      std::min<std::size_t>(records.size(), std::max(1U, std::thread::hardware_concurrency())));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+
+  std::vector<BuiltProgram> programs;
+  programs.reserve(built.size());
+  for (auto& program : built) programs.push_back(std::move(*program));
+  return programs;
+}
+
+}  // namespace pinion::runtime

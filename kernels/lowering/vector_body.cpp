@@ -1,0 +1,92 @@
+#include "lowering/vector_body.hpp"
+
+#include <algorithm>
+
+namespace pinion::kernels {
+
+using ir::Op;
+
+std::optional<ir::Range> interior_of(const Kernel& kernel, std::size_t axis) {
+  // An index that follows the axis is its position plus an offset, as long as no fold acts.
+  enum class Motion : std::uint8_t { Still, Follows, Other };
+  std::vector<ir::Range> axes = ir::whole_axes(kernel.extents());
+  ir::Range interior = std::exchange(axes[axis], {});
+  std::vector<ir::Range> offsets;
+  std::vector<Motion> motions;
+  for (const ir::Instruction& instruction : kernel.body.code) {
+    const auto& [op, type, args, data] = instruction;
+    ir::Range offset = ir::range_of(instruction, axes, offsets);
+    Motion motion = op == Op::Axis && std::cmp_equal(data[0], axis) ? Motion::Follows : Motion::Still;
+    for (std::size_t k = 0; k < args.size() && type == ir::Scalar::Index; ++k) {
+      if (motions[args[k]] == Motion::Still) continue;
+      motion = motion == Motion::Still && (op == Op::Fold || data[k] == 1) ? motions[args[k]] : Motion::Other;
+    }
+    if ((op == Op::Fold || op == Op::Inside) && motions[args[0]] == Motion::Follows) {
+      offset = offsets[args[0]];
+      interior = {std::max(interior.low, -offset.low), std::min(interior.high, data[0] - 1 - offset.high)};
+    }
+    offsets.push_back(offset);
+    motions.push_back(motion);
+  }
+  return interior.low <= interior.high ? std::optional(interior) : std::nullopt;
+}
+
+std::vector<Code> split_position(Source& source, const std::string& flat, const Shape& extents) {
+  std::vector<Code> indices(extents.rank());
+  std::int64_t stride = 1;
+  for (std::size_t axis = extents.rank(); axis-- > 0; stride *= extents[axis]) {
+    const std::string quotient = stride == 1 ? flat : fmt::format("{} / {}", flat, stride);
+    indices[axis].text =
+        source.define("idx", axis == 0 ? quotient : fmt::format("{} % {}", quotient, extents[axis]));
+  }
+  return indices;
+}
+
+Shape leading_axes(const Shape& shape) { return std::vector(shape.begin(), shape.end() - 1); }
+
+std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes) {
+  std::vector<Code> codes;
+  const auto codes_of = [&](const std::vector<ir::Value>& values) {
+    std::vector<Code> chosen;
+    for (const ir::Value value : values) chosen.push_back(codes[value]);
+    return chosen;
+  };
+  for (ir::Value value = 0; value < kernel.body.code.size(); ++value) {
+    const ir::Instruction& instruction = kernel.body[value];
+    codes.push_back(instruction.op == Op::Axis ? axes[instruction.data[0]]
+                                               : printer.print(value, codes_of(instruction.args)));
+  }
+  return codes_of(kernel.body.results);
+}
+
+void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end,
+                      const std::function<void(Printer&, const Code& x, bool is_whole)>& emit) {
+  const int lanes = kernel.schedule.lanes;
+  const std::int64_t extent = kernel.extents()[axis];
+  const Code x{"x", lanes == 1 ? Form::Uniform : Form::AlignedRamp};
+  const std::vector<ir::Range> axes = ir::whole_axes(kernel.extents());
+  const auto emit_whole = [&](ir::Range range) {
+    std::vector<ir::Range> narrowed = axes;
+    narrowed[axis] = range;
+    Printer printer(source, kernel, narrowed);
+    emit(printer, x, true);
+  };
+  const auto emit_rest = [&] {
+    Printer printer(source, kernel, axes);
+    emit(printer, printer.fold(x, {0, round_up(end, lanes) - 1}, extent, Border::Clamp),
+         round_up(end, lanes) == extent);
+  };
+
+  const std::optional<ir::Range> interior = interior_of(kernel, axis);
+  if (lanes == 1 || !interior || round_up(interior->low, lanes) + lanes - 1 > interior->high)
+    return emit_rest();
+  if (*interior == ir::Range{0, round_up(end, lanes) - 1}) return emit_whole(*interior);
+  {
+    const auto whole = source.block("if (x >= {} && x <= {})", interior->low, interior->high - lanes + 1);
+    emit_whole(*interior);
+  }
+  const auto rest = source.block("else");
+  emit_rest();
+}
+
+}  // namespace pinion::kernels

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lowering/printer.hpp"
+
+namespace pinion::kernels {
+
+/// The stretch of `axis` on which the body's border rules do nothing along it, if there is one.
+std::optional<ir::Range> interior_of(const Kernel& kernel, std::size_t axis);
+
+/// Defines the indices, in `extents`, of the row-major position `flat`.
+std::vector<Code> split_position(Source& source, const std::string& flat, const Shape& extents);
+
+/// The axes of `shape` but its last.
+Shape leading_axes(const Shape& shape);
+
+/// Prints the whole body and returns its results.
+std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes);
+
+/// Writes code for the vector whose lane 0 is at `x` on `axis`, where x is a multiple of the width and below
+/// `end`. `emit` is called for up to two branches, with the axis's code: whole vectors in the interior, which
+/// need no border logic, and the rest, whose lanes past the axis's end repeat its last position.
+void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end,
+                      const std::function<void(Printer&, const Code& x, bool is_whole)>& emit);
+
+}  // namespace pinion::kernels

@@ -1,0 +1,111 @@
+#include "ir/check.hpp"
+
+#include <bit>
+
+#include "ir/fail.hpp"
+#include "ir/limits.hpp"
+#include "lowering/stencil.hpp"
+#include "record/kernel.hpp"
+
+namespace pinion::kernels {
+namespace {
+
+constexpr std::size_t max_rank = ir::max_grid_rank + ir::max_tensor_rank + 1;
+
+bool is_between(std::int64_t value, std::int64_t low, std::int64_t high) {
+  return value >= low && value <= high;
+}
+bool is_width(std::int32_t lanes) { return is_between(lanes, 1, 16) && std::has_single_bit(unsigned(lanes)); }
+
+void check(const Register& reg) {
+  require(reg.element <= Element::Float64 && reg.extents.rank() <= max_rank && ir::is_countable(reg.extents),
+          "a register is unsound");
+}
+
+bool is_sound_schedule(const Kernel& kernel) {
+  const Schedule& s = kernel.schedule;
+  if (!is_width(s.lanes) || !is_width(s.maths_lanes) || !is_between(s.rows, 1, 1 << 20) ||
+      !is_between(s.columns, 1, 1 << 20) || !is_between(s.group_rows, 1, 1024) ||
+      !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch)) {
+    return false;
+  }
+  const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;
+  if (s.is_stencil() && (kernel.reduction || kernel.domain.rank() != 2)) return false;
+  switch (s.scheme) {
+    case Scheme::Map: return !is_tree && s.columns % s.lanes == 0;
+    case Scheme::Tree:
+      return is_tree && ir::tree::lanes % (s.lanes * s.group_size()) == 0 &&
+             kernel.stores.size() <= max_tree_stores;
+    case Scheme::Tile:
+      return s.lanes == 1 &&
+             std::int64_t{s.rows} * s.columns <= max_tile_instructions / std::ssize(kernel.body.code) &&
+             (!s.shuffles || (32 % s.group_columns == 0 && s.group_size() % 32 == 0));
+    case Scheme::Strip: return s.group_size() == 1 && s.columns % s.lanes == 0;
+  }
+  return false;
+}
+
+void check_store(const Kernel& kernel, const Store& store) {
+  require(store.output < kernel.outputs.size(), "a store has no register");
+  const Register& output = kernel.outputs[store.output];
+  const std::int64_t size = kernel.plane_size(store);
+  const bool in_rows = size > 1 && kernel.schedule.scheme != Scheme::Tree;
+  require(is_between(store.plane, 0, output.extents.count() / size - 1) &&
+              (!in_rows || output.row_length() == kernel.domain.extents().back()),
+          "a store lies outside its register");
+  require(kernel.schedule.is_stencil()
+              ? store.source < kernel.inputs.size() && kernel.inputs[store.source] == output
+              : !store.uniform,
+          "a store has an unsound source");
+}
+
+void check_stencil(const Kernel& kernel) {
+  for (const ir::Instruction& instruction : kernel.body.code) {
+    if (instruction.op != ir::Op::Neighbour) continue;
+    for (const std::int64_t distance : instruction.data) {
+      require(std::abs(distance) <= max_neighbour_distance, "a neighbour is too far away");
+    }
+  }
+  const Stencil stencil(kernel);
+  for (std::size_t k = 0; k < kernel.stores.size(); ++k) {
+    require(!kernel.stores[k].uniform || stencil.is_uniform(kernel.body.results[k]),
+            "a uniform store varies");
+  }
+  require(kernel.schedule.scheme != Scheme::Tile || tile_shape(stencil, kernel.schedule).is_useful(),
+          "a tile is all halo");
+}
+
+}  // namespace
+
+void check(const Kernel& kernel) {
+  std::vector<ir::Loadable> sources;
+  for (const Register& input : kernel.inputs) {
+    check(input);
+    sources.push_back({input.element, input.extents});
+  }
+  for (const Register& output : kernel.outputs) check(output);
+  require(is_between(static_cast<std::int64_t>(kernel.domain.rank()), 1, max_rank) &&
+              ir::is_countable(kernel.domain),
+          "a kernel has an unsound domain");
+  if (kernel.reduction) ir::check(*kernel.reduction);
+  require(!kernel.stores.empty() && !kernel.body.code.empty(), "a kernel computes nothing");
+  require(is_sound_schedule(kernel), "a kernel has an unsound schedule");
+  require(kernel.schedule.scheme != Scheme::Tree || ir::is_countable(kernel.extents()),
+          "a reduction is too large");
+
+  std::vector<ir::Scalar> types;
+  for (const Store& store : kernel.stores) {
+    check_store(kernel, store);
+    types.push_back(kernel.type_of(store));
+  }
+  ir::check(kernel.body, kernel.extents(), sources,
+            kernel.schedule.is_stencil() ? std::span(types) : std::span<ir::Scalar>());
+  const std::size_t per_store = ir::results_per_value(kernel.reduction);
+  require(kernel.body.results.size() == types.size() * per_store, "a kernel has the wrong count of results");
+  for (std::size_t k = 0; k < kernel.body.results.size(); ++k) {
+    require(kernel.body[kernel.body.results[k]].type == types[k / per_store], "a result has the wrong type");
+  }
+  if (kernel.schedule.is_stencil()) check_stencil(kernel);
+}
+
+}  // namespace pinion::kernels

@@ -1,0 +1,42 @@
+#include "record/kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pinion::kernels {
+
+std::int64_t Kernel::plane_size(const Store& store) const {
+  if (store.uniform) return 1;
+  return domain.count() * (schedule.scheme == Scheme::Tree ? ir::tree::block_count(reduction->extents) : 1);
+}
+
+bool Kernel::uses_float64() const {
+  return std::ranges::any_of(body.code, [](const auto& code) { return code.type == ir::Scalar::Float64; });
+}
+
+std::string entry_name(const Kernel& kernel) {
+  switch (kernel.schedule.scheme) {
+    case Scheme::Tree: return "pinion_tree";
+    case Scheme::Tile: return "pinion_tile";
+    case Scheme::Strip: return "pinion_strip";
+    default: return "pinion_map";
+  }
+}
+
+std::string describe(const Record& record) {
+  const Kernel& kernel = record.kernel;
+  const Schedule& schedule = kernel.schedule;
+  std::string text = fmt::format("{} over {}", entry_name(kernel), to_string(kernel.extents()));
+  if (schedule.is_stencil()) text += fmt::format(", up to {} steps a launch", schedule.steps);
+  if (schedule.scheme != Scheme::Tree) {
+    text += fmt::format(", {}x{} cells a work-item", schedule.rows, schedule.columns);
+  }
+  if (schedule.lanes > 1) text += fmt::format(", vectors of {}", schedule.lanes);
+  if (schedule.shuffles) text += ", warp shuffles";
+  return text + fmt::format(", {} groups of {}x{}, {} in, {} out", record.geometry.groups,
+                            schedule.group_rows, schedule.group_columns, kernel.inputs.size(),
+                            kernel.outputs.size());
+}
+
+}  // namespace pinion::kernels

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/expression.hpp"
+#include "ir/reduction.hpp"
+#include "record/register.hpp"
+
+namespace pinion::kernels {
+
+/// How a kernel's points are spread over work-items.
+enum class Scheme : std::uint8_t {
+  Map,    ///< Each point on its own, in vectors along the last axis; any serial reduction is a loop.
+  Tree,   ///< A work-group for each block of a tree reduction.
+  Tile,   ///< A stencil through time, for GPUs: cells stay in registers, and only edges are traded.
+  Strip,  ///< A stencil through time, for CPUs: rows stream through rings in the cache, in vectors.
+};
+
+struct Schedule {
+  Scheme scheme = Scheme::Map;
+  /// The vector width.
+  std::int32_t lanes = 1;
+  /// The width at which inexact functions are called. A driver's `exp` may round differently at each width,
+  /// so all of a machine's kernels share this one.
+  std::int32_t maths_lanes = 1;
+  /// The cells of one work-item.
+  std::int32_t rows = 1;
+  std::int32_t columns = 1;
+  /// The work-items of one group.
+  std::int32_t group_rows = 1;
+  std::int32_t group_columns = 1;
+  /// Tile and Strip: the most time steps in one launch. The count is the kernel's last argument.
+  std::int32_t steps = 1;
+  /// Tile: trade along rows by NVIDIA's warp shuffles, not through local memory.
+  bool shuffles = false;
+  /// Tile: alternate between two areas of local memory, which halves the barriers.
+  bool double_buffered = false;
+
+  std::int64_t group_size() const { return std::int64_t{group_rows} * group_columns; }
+  bool is_stencil() const { return scheme == Scheme::Tile || scheme == Scheme::Strip; }
+  bool operator==(const Schedule&) const = default;
+};
+
+/// Where one result goes: an output register is a run of planes, each the shape of the kernel's domain.
+struct Store {
+  std::uint32_t output = 0;
+  std::int64_t plane = 0;
+  /// Stencils: the input register whose same plane holds this value before the first step.
+  std::uint32_t source = 0;
+  /// Stencils: the plane is one number, the same at every point.
+  bool uniform = false;
+
+  bool operator==(const Store&) const = default;
+};
+
+/// A kernel as data. Its arguments are the inputs, then the outputs.
+struct Kernel {
+  std::vector<Register> inputs;
+  std::vector<Register> outputs;
+  /// At least one axis, and exactly two for a stencil. The body's axes are these, then the reduction's.
+  Shape domain;
+  /// A tree reduction of several blocks stores a total for each, along one more axis.
+  std::optional<ir::Reduction> reduction;
+  /// Its loads name inputs, and its results follow the stores.
+  ir::Expression body;
+  std::vector<Store> stores;
+  Schedule schedule;
+
+  Shape extents() const { return reduction ? concatenate(domain, reduction->extents) : domain; }
+  /// The numbers in one plane of `store`.
+  std::int64_t plane_size(const Store& store) const;
+  /// Where the plane of `store` starts in its register.
+  std::int64_t plane_offset(const Store& store) const {
+    return outputs[store.output].offset(store.plane * plane_size(store));
+  }
+  ir::Scalar type_of(const Store& store) const { return ir::scalar_of(outputs[store.output].element); }
+  bool uses_float64() const;
+
+  bool operator==(const Kernel&) const = default;
+};
+
+/// One-dimensional, so that no device's limit on the other two applies.
+struct Geometry {
+  std::int64_t groups = 1;
+  std::int64_t group_size = 1;
+  std::int64_t local_bytes = 0;
+
+  bool operator==(const Geometry&) const = default;
+};
+
+/// A kernel and what it lowers to. Its id is its position in the plan.
+struct Record {
+  Kernel kernel;
+  Geometry geometry;
+  std::string source;
+};
+
+/// The name of the kernel's OpenCL function.
+std::string entry_name(const Kernel& kernel);
+
+/// One line on the schedule.
+std::string describe(const Record& record);
+
+/// Guards against a kernel from a file: throws unless it can be lowered and stays within its registers.
+void check(const Kernel& kernel);
+
+// The compiler keeps within these, and `check` holds a file to them.
+inline constexpr std::int32_t max_steps_per_launch = 64;
+inline constexpr std::int64_t max_neighbour_distance = 32;
+inline constexpr std::int64_t max_tile_instructions =
+    1 << 16;  ///< The body's length times a work-item's cells.
+inline constexpr std::size_t max_tree_stores = 64;
+
+}  // namespace pinion::kernels

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "plan.hpp"
+
+namespace pinion::serialization {
+
+/// The lasting part of a checkpoint, but for its arrays.
+struct Manifest {
+  std::string release;
+  std::string device;
+  std::uint64_t steps = 0;
+  ir::Dataflow graph;
+};
+
+std::string encode(const Manifest& manifest);
+std::string encode(const plan::Plan& plan);
+
+// These check all that they return, and allocate in proportion to `bytes`.
+
+Manifest decode_manifest(const std::string& bytes);
+/// Nothing if the records are those of a release that wrote or meant them differently.
+std::optional<plan::Plan> decode_plan(const std::string& bytes, const ir::Dataflow& graph);
+
+}  // namespace pinion::serialization
