@@ -1,0 +1,15 @@
+# The library is static, so a program links what it depends on as well.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(OpenCL)
+find_dependency(PNG)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+pkg_check_modules(xxhash QUIET IMPORTED_TARGET libxxhash)
+if(NOT xxhash_FOUND)
+  set(Pinion_FOUND FALSE)
+  set(Pinion_NOT_FOUND_MESSAGE "Pinion needs libxxhash (libxxhash-dev on Debian and Ubuntu).")
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/PinionTargets.cmake")
