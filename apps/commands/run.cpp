@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <system_error>
+
+#include "commands/commands.hpp"
+#include "field_names.hpp"
+#include "models/models.hpp"
+#include "pinion/formats.hpp"
+#include "pinion/machine.hpp"
+#include "usage_error.hpp"
+
+namespace pinion::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int default_side = 512;
+
+const Model& find_model(const std::string& name) {
+  const auto found = std::ranges::find(models, name, &Model::name);
+  if (found != models.end()) return *found;
+  throw UsageError(fmt::format("there is no model '{}'; the models are {}", name, model_names()));
+}
+
+Array read_input(const fs::path& path) {
+  Array input = format_of(path) == FileFormat::Png ? read_png_grey(path) : read_npy(path, Element::Float32);
+  if (input.grid().rank() != 2) {
+    throw Error(fmt::format("'{}' has the shape {}, and a model needs rows and columns only", path.string(),
+                            to_string(input.type().axes())));
+  }
+  const std::int64_t columns = input.grid()[1];
+  for (std::int64_t at = 0, count = input.grid().count(); at < count; ++at) {
+    if (std::isfinite(input.at(at))) continue;
+    throw Error(fmt::format("'{}' has {} at row {}, column {}, and a model needs finite float32 values",
+                            path.string(), input.at(at), at / columns, at % columns));
+  }
+  return input;
+}
+
+Start start_of(const RunRequest& request) {
+  if (!request.input) return {request.size.value_or(Shape{default_side, default_side})};
+  const Array input = read_input(*request.input);
+  if (request.size && *request.size != input.grid()) {
+    throw UsageError(fmt::format("--size is {}, but '{}' is {}; leave --size out",
+                                 fmt::join(*request.size, "x"), request.input->string(),
+                                 fmt::join(input.grid(), "x")));
+  }
+  return {input.grid(), input};
+}
+
+void write_text(const fs::path& path, const std::string& text) {
+  std::ofstream file(path);
+  file << text;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write '" + path.string() + "'");
+}
+
+void apply_settings(Machine& machine, const RunRequest& request) {
+  const std::vector<FieldInfo> fields = machine.fields();
+  for (const auto& [name, value] : request.settings) {
+    if (role_of(fields, name) != Role::Parameter) {
+      throw UsageError(fmt::format("--set: {} has no parameter '{}'; it has {}", request.model, name,
+                                   names_of(fields, Role::Parameter)));
+    }
+    machine.write(name, value);
+  }
+}
+
+void expect_no_checkpoint_at(const fs::path& path) {
+  std::error_code reported_before_stepping;
+  if (!fs::is_regular_file(path, reported_before_stepping)) return;
+  throw Error(fmt::format("'{}' exists; continue it with 'pinion resume', or replace it with --overwrite",
+                          path.string()));
+}
+
+}  // namespace
+
+std::string model_names() {
+  std::vector<std::string_view> names(models.size());
+  std::ranges::transform(models, names.begin(), &Model::name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void run_model(const RunRequest& request, const std::string& device) {
+  const Model& model = find_model(request.model);
+  if (request.saving.checkpoint && !request.overwrite) expect_no_checkpoint_at(*request.saving.checkpoint);
+  const Graph graph = model.build(start_of(request));
+  if (request.dot) write_text(*request.dot, to_dot(graph));
+
+  Machine machine = compile(graph, {.device = device});
+  apply_settings(machine, request);
+  if (request.explain) {
+    fmt::print("{}\n", explain(machine));
+    std::fflush(stdout);  // It is wanted before a long run, also in a log.
+  }
+  step_until(machine, request.steps, request.saving);
+}
+
+}  // namespace pinion::app
