@@ -4,6 +4,7 @@ function(pinion_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                          $<$<BOOL:${PINION_WERROR}>:-Werror>
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # GCC 12 misreads std::string.
+                         -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
                          -ffp-contract=off)  # The host must round as the devices do.
 endfunction()
 

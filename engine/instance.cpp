@@ -13,8 +13,7 @@ plan::Target target_for(const DeviceInfo& device, Schedules schedules) {
     return static_cast<std::int32_t>(std::min(value, most));
   };
   return {.cpu_schedules = schedules == Schedules::ForDevice ? is_cpu : schedules == Schedules::Cpu,
-          .has_warp_shuffles =
-              !is_cpu && std::ranges::count(device.extensions, "cl_nv_device_attribute_query") > 0,
+          .has_nvidia_extras = !is_cpu && std::ranges::count(device.extensions, "cl_nv_compiler_options") > 0,
           .vector_lanes = lanes,
           .maths_lanes = is_cpu ? lanes : 1,
           .compute_units = bounded(std::max(1U, device.compute_units), 1 << 16),

@@ -33,7 +33,7 @@ auto members(Is<plan::Plan> auto& x) {
                   x.stride_steps, x.why_no_stride);
 }
 auto members(Is<plan::Target> auto& x) {
-  return std::tie(x.cpu_schedules, x.has_warp_shuffles, x.vector_lanes, x.maths_lanes, x.compute_units,
+  return std::tie(x.cpu_schedules, x.has_nvidia_extras, x.vector_lanes, x.maths_lanes, x.compute_units,
                   x.max_group_size, x.max_buffer_arguments, x.local_bytes);
 }
 auto members(Is<plan::Buffer> auto& x) { return std::tie(x.bytes, x.holds); }
@@ -50,7 +50,7 @@ auto members(Is<kernels::Register> auto& x) { return std::tie(x.element, x.exten
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }
 auto members(Is<kernels::Schedule> auto& x) {
   return std::tie(x.scheme, x.lanes, x.maths_lanes, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered);
+                  x.shuffles, x.double_buffered, x.registers, x.prefetches);
 }
 
 template <class T>

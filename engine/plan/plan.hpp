@@ -14,7 +14,7 @@ namespace pinion::plan {
 /// All that the compiler knows of a device. A plan suits any device with an equal target.
 struct Target {
   bool cpu_schedules = false;
-  bool has_warp_shuffles = false;
+  bool has_nvidia_extras = false;  ///< Warp shuffles, and a limit on registers.
   std::int32_t vector_lanes = 4;
   std::int32_t maths_lanes = 1;  ///< See `Schedule`.
   std::int32_t compute_units = 1;

@@ -32,7 +32,7 @@ void check(const Plan& plan, const ir::Dataflow& graph) {
     kernels::check(record.kernel);
     const kernels::Schedule& schedule = record.kernel.schedule;
     require(schedule.group_size() <= plan.target.max_group_size &&
-                (!schedule.shuffles || plan.target.has_warp_shuffles) &&
+                ((!schedule.shuffles && schedule.registers == 0) || plan.target.has_nvidia_extras) &&
                 record.geometry.local_bytes <= plan.target.local_bytes,
             "a kernel exceeds its device's limits");
   }

@@ -15,9 +15,11 @@ namespace pinion::runtime {
 namespace {
 
 /// No option here may let a driver change a result: no fast maths, and correct rounding where it is offered.
-std::string build_options(const DeviceInfo& device) {
-  return std::string("-cl-std=CL1.2 -w") +
-         (device.has_correctly_rounded_divide_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+std::string build_options(const DeviceInfo& device, const kernels::Schedule& schedule) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (device.has_correctly_rounded_divide_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (schedule.registers > 0) options += fmt::format(" -cl-nv-maxrregcount={}", schedule.registers);
+  return options;
 }
 
 std::optional<Tracked<cl::Program>> from_cache(const cl::Context& context, const cl::Device& device,
@@ -47,9 +49,8 @@ BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const k
                    const std::filesystem::path& cache) {
   const auto start = std::chrono::steady_clock::now();
   const cl::Device handle = device_handle(device);
-  ProgramInfo info{kernels::entry_name(record.kernel), record.source, build_options(device)};
-  if (const auto at = info.source.find("//X "); at != std::string::npos)
-    info.build_options += info.source.substr(at + 3, info.source.find('\n', at) - at - 3);
+  ProgramInfo info{kernels::entry_name(record.kernel), record.source,
+                   build_options(device, record.kernel.schedule)};
   const CacheEntry entry(cache, device, info.build_options, info.source);
   auto program = cache.empty() ? std::nullopt : from_cache(context, handle, entry, info.build_options);
   info.from_cache = program.has_value();

@@ -29,6 +29,13 @@ bool is_known(Op op) { return static_cast<std::size_t>(op) < op_traits.size(); }
 
 const OpTraits& traits(Op op) { return op_traits.at(static_cast<std::size_t>(op)); }
 
+std::optional<std::int64_t> offset_from_axis(const Expression& expression, Value index, std::size_t axis) {
+  const auto& [op, type, args, data] = expression[index];
+  if (op != Op::Affine || args.size() != 1 || data[0] != 1 || !is_axis(expression[args[0]], axis))
+    return std::nullopt;
+  return data[1];
+}
+
 std::optional<double> literal_of(const Instruction& instruction) {
   if (instruction.op != Op::Literal) return std::nullopt;
   return std::bit_cast<double>(instruction.data[0]);

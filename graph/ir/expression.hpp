@@ -96,6 +96,8 @@ struct Expression {
 inline bool is_axis(const Instruction& instruction, std::size_t axis) {
   return instruction.op == Op::Axis && instruction.data[0] == static_cast<std::int64_t>(axis);
 }
+/// The constant that `index` adds to the position along `axis`, if that is all it does.
+std::optional<std::int64_t> offset_from_axis(const Expression& expression, Value index, std::size_t axis);
 /// The number in a Literal.
 std::optional<double> literal_of(const Instruction& instruction);
 /// The number in an index that depends on nothing.

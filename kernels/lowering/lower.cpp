@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lowering/printer.hpp"
+#include "lowering/stencil.hpp"
 
 namespace pinion::kernels {
 namespace {
@@ -34,8 +35,11 @@ std::vector<std::string> parameters(const Kernel& kernel) {
 }
 
 Geometry lower_function(Source& source, const Kernel& kernel) {
-  source.line("kernel __attribute__((reqd_work_group_size({}, 1, 1)))", kernel.schedule.group_size());
-  const auto function = source.block("void {}({})", entry_name(kernel), fmt::join(parameters(kernel), ", "));
+  // NVIDIA's compiler ignores a limit on registers when it is told the group's size.
+  if (kernel.schedule.registers == 0)
+    source.line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel.schedule.group_size());
+  const auto function =
+      source.block("kernel void {}({})", entry_name(kernel), fmt::join(parameters(kernel), ", "));
   switch (kernel.schedule.scheme) {
     case Scheme::Tree: return lower_tree(source, kernel);
     case Scheme::Tile: return lower_tile(source, kernel);
@@ -50,9 +54,9 @@ Record lower(Kernel kernel) {
   Source source;
   source.line("#pragma OPENCL FP_CONTRACT OFF");
   if (kernel.uses_float64()) source.line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
-  const char* index = needs_wide_indices(kernel) ? "long" : "int";
-  source.line("typedef {} idx;", index);
-  if (kernel.schedule.lanes > 1) source.line("typedef {0}{1} idx{1};", index, kernel.schedule.lanes);
+  const Schedule& schedule = kernel.schedule;
+  declare_types(source, kernel, needs_wide_indices(kernel) ? "long" : "int",
+                schedule.scheme == Scheme::Tile ? tile_access_lanes(schedule) : schedule.lanes);
   const Geometry geometry = lower_function(source, kernel);
   return {std::move(kernel), geometry, source.text()};
 }

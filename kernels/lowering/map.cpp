@@ -33,8 +33,9 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
   return totals;
 }
 
-void print_stores(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
-                  bool is_whole) {
+/// Stores the first `count` lanes of each value.
+void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
+                 int count) {
   const int lanes = kernel.schedule.lanes;
   for (std::size_t k = 0; k < values.size(); ++k) {
     const Store& store = kernel.stores[k];
@@ -42,13 +43,26 @@ void print_stores(Source& source, Printer& printer, const Kernel& kernel, const 
     const ir::Scalar type = kernel.type_of(store);
     const std::string pointer =
         fmt::format("out{} + ({} + row * {} + x)", store.output, kernel.plane_offset(store), output.pitch());
-    if (is_whole) {
-      source.line("{}", store_text("global", type, lanes, pointer, output.rows_align_to(lanes),
-                                   printer.widened(values[k], type)));
+    if (count == lanes) {
+      source.line("{} = {};", memory_text("global", type, lanes, pointer, output.rows_align_to(lanes)),
+                  printer.widened(values[k], type));
     } else {
-      printer.store_some(pointer, values[k], type, fmt::format("{} - x", kernel.domain.extents().back()));
+      printer.store_some(pointer, values[k], type, count);
     }
   }
+}
+
+void print_stores(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
+                  bool is_whole) {
+  const int lanes = kernel.schedule.lanes;
+  const std::int64_t columns = kernel.domain.extents().back();
+  if (is_whole) return store_lanes(source, printer, kernel, values, lanes);
+  {
+    const auto whole = source.block("if (x <= {})", columns - lanes);
+    store_lanes(source, printer, kernel, values, lanes);
+  }
+  const auto last = source.block("else");
+  store_lanes(source, printer, kernel, values, static_cast<int>(columns % lanes));
 }
 
 /// Opens a block in which `name` takes up to `span` positions from `first`, in strides of `stride`.

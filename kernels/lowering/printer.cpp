@@ -61,17 +61,22 @@ std::string lane_of(const std::string& vector, int lane, int lanes) {
   return lanes == 1 ? vector : fmt::format("{}.s{:x}", vector, lane);
 }
 
-std::string load_text(const char* space, Scalar type, int lanes, const std::string& pointer, bool aligned) {
+std::string memory_text(const char* space, Scalar type, int lanes, const std::string& pointer, bool aligned) {
   if (lanes == 1) return fmt::format("*({})", pointer);
-  if (aligned) return fmt::format("*({} const {}*)({})", space, type_name(type, lanes), pointer);
-  return fmt::format("vload{}(0, {})", lanes, pointer);
+  if (aligned) return fmt::format("*({} {}*)({})", space, type_name(type, lanes), pointer);
+  return fmt::format("(({} loose_{}*)({}))->lanes", space, type_name(type, lanes), pointer);
 }
 
-std::string store_text(const char* space, Scalar type, int lanes, const std::string& pointer, bool aligned,
-                       const std::string& value) {
-  if (lanes == 1) return fmt::format("*({}) = {};", pointer, value);
-  if (aligned) return fmt::format("*({} {}*)({}) = {};", space, type_name(type, lanes), pointer, value);
-  return fmt::format("vstore{}({}, 0, {});", lanes, value, pointer);
+void declare_types(Source& source, const Kernel& kernel, const char* index_type, int lanes) {
+  source.line("typedef {} idx;", index_type);
+  if (lanes == 1) return;
+  source.line("typedef {0}{1} idx{1};", index_type, lanes);
+  // PoCL turns vloadn into scalar loads, which costs a stencil most of its speed.
+  for (const Scalar type : {Scalar::Float32, Scalar::Float64}) {
+    if (type == Scalar::Float64 && !kernel.uses_float64()) continue;
+    source.line("typedef struct __attribute__((packed, aligned({0}))) {{ {1} lanes; }} loose_{1};",
+                ir::size_of(type), type_name(type, lanes));
+  }
 }
 
 Printer::Printer(Source& source, const Kernel& kernel, const std::vector<ir::Range>& axes)
@@ -171,7 +176,7 @@ Code Printer::load(std::uint32_t input, const Code& offset) {
   if (offset.is_ramp()) {
     const std::string pointer = fmt::format("in{} + {}", input, offset.text);
     return define(type, Form::Vector,
-                  load_text("global", type, lanes_, pointer, offset.form == Form::AlignedRamp));
+                  memory_text("global", type, lanes_, pointer, offset.form == Form::AlignedRamp));
   }
   std::vector<std::string> numbers;
   for (int lane = 0; lane < lanes_; ++lane) {
@@ -193,14 +198,10 @@ Code Printer::load_at(std::uint32_t input, const std::vector<Code>& indices) {
   return load(input, offset);
 }
 
-void Printer::store_some(const std::string& pointer, const Code& value, Scalar type,
-                         const std::string& count) {
-  const auto scope = source_.block("");
-  source_.line("{} numbers[{}];", type_name(type), lanes_);
-  source_.line("{}", store_text("private", type, lanes_, "numbers", false, widened(value, type)));
-  source_.line("#pragma unroll");
-  source_.line("for (int lane = 0; lane < {}; ++lane) if (lane < {}) ({})[lane] = numbers[lane];", lanes_,
-               count, pointer);
+void Printer::store_some(const std::string& pointer, const Code& value, Scalar type, int count) {
+  const std::string vector = define(type, Form::Vector, widened(value, type)).text;
+  for (int lane = 0; lane < count; ++lane)
+    source_.line("({})[{}] = {};", pointer, lane, lane_of(vector, lane, lanes_));
 }
 
 std::string Printer::mask_for(const std::string& condition, Scalar type, int lanes) const {

@@ -32,11 +32,12 @@ std::string type_name(ir::Scalar type, int lanes = 1);
 std::string literal_text(ir::Scalar type, double number);
 /// One lane of a vector.
 std::string lane_of(const std::string& vector, int lane, int lanes);
-/// `lanes` numbers from `pointer`. `aligned`: it points to a multiple of the vector's size.
-std::string load_text(const char* space, ir::Scalar type, int lanes, const std::string& pointer,
-                      bool aligned);
-std::string store_text(const char* space, ir::Scalar type, int lanes, const std::string& pointer,
-                       bool aligned, const std::string& value);
+/// The `lanes` numbers at `pointer`, to read or assign. `aligned`: it points to a multiple of the vector's
+/// size.
+std::string memory_text(const char* space, ir::Scalar type, int lanes, const std::string& pointer,
+                        bool aligned);
+/// Defines the types that the texts above name, for vectors of `lanes`.
+void declare_types(Source& source, const Kernel& kernel, const char* index_type, int lanes);
 
 /// The one place where instructions become OpenCL C. Border logic that the axes' ranges rule out is left out.
 class Printer {
@@ -59,7 +60,7 @@ class Printer {
   /// The text of `code` as a whole vector.
   std::string widened(const Code& code, ir::Scalar type) const;
   /// Writes the first `count` lanes to global memory, one at a time.
-  void store_some(const std::string& pointer, const Code& value, ir::Scalar type, const std::string& count);
+  void store_some(const std::string& pointer, const Code& value, ir::Scalar type, int count);
 
  private:
   Code define(ir::Scalar type, Form form, const std::string& value);

@@ -67,6 +67,31 @@ TileShape tile_shape(const Stencil& stencil, const Schedule& schedule) {
   return shape;
 }
 
+bool is_always_inside(const Stencil& stencil, const Schedule& schedule, ir::Value value,
+                      std::array<int, 2> cell) {
+  const ir::Expression& body = stencil.kernel.body;
+  if (body[value].op != Op::Inside) return false;
+  const std::size_t axis = stencil.varies_along(value, 0) ? 0 : 1;
+  const std::int64_t extent = stencil.kernel.domain[axis];
+  const std::optional<std::int64_t> offset = ir::offset_from_axis(body, body[value].args[0], axis);
+  if (!offset || body[value].data[0] != extent || std::abs(*offset) > max_neighbour_distance) return false;
+
+  const TileShape shape = tile_shape(stencil, schedule);
+  // A halo within the grid's length wraps at most once.
+  if (shape.whole[axis] - shape.useful[axis] > extent) return false;
+  const std::int64_t period = std::gcd(shape.useful[axis], axis == 0 ? schedule.rows : schedule.columns);
+  for (std::int64_t k = 0; k < std::abs(*offset); ++k) {
+    const std::int64_t failing = *offset < 0 ? k : extent - 1 - k;
+    for (const std::int64_t position : {failing - extent, failing, failing + extent}) {
+      const bool matters =
+          position >= -shape.halo_before[axis] &&
+          position < extent + shape.whole[axis] - shape.useful[axis] - shape.halo_before[axis];
+      if (matters && (position + shape.halo_before[axis] - cell[axis]) % period == 0) return false;
+    }
+  }
+  return true;
+}
+
 TileShape strip_shape(const Stencil& stencil, const Schedule& schedule) {
   TileShape shape{};
   shape.useful = {schedule.rows, schedule.columns};

@@ -75,6 +75,10 @@ struct TileShape {
 /// The width of a tile's loads and stores.
 int tile_access_lanes(const Schedule& schedule);
 TileShape tile_shape(const Stencil& stencil, const Schedule& schedule);
+/// Whether `value` is a test of a neighbour's position that holds at this cell of every work-item. Tiles
+/// start at regular intervals, so only a few of a work-item's cells can ever lie at an edge of the grid.
+bool is_always_inside(const Stencil& stencil, const Schedule& schedule, ir::Value value,
+                      std::array<int, 2> cell);
 /// A strip's schedule gives its useful cells; the halo is added around them.
 TileShape strip_shape(const Stencil& stencil, const Schedule& schedule);
 

@@ -10,6 +10,8 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+constexpr std::int64_t cache_line_bytes = 64;
+
 /// One work-item streams down a strip of columns. For each row that it loads, every time level computes one
 /// row from the rings of the level before, so a number crosses memory once in `steps` steps.
 class StripLowering {
@@ -26,6 +28,7 @@ class StripLowering {
         printer_(source, kernel, ir::whole_axes(kernel.domain)) {}
 
   Geometry run() {
+    if (schedule_.prefetches) define_prefetch();
     declare_rings();
     locate();
     advance_uniform_states();
@@ -34,6 +37,7 @@ class StripLowering {
     load_row();
     {
       const auto each_level = source_.block("for (int step = 0; step < steps; ++step)");
+      if (schedule_.prefetches) prefetch_share();
       for (const Rings::Phase& phase : rings_.phases) compute_row(phase);
     }
     store_row();
@@ -51,6 +55,14 @@ class StripLowering {
     for (std::size_t k = 0; k < kernel_.stores.size(); ++k) {
       if (!kernel_.stores[k].uniform) visit(k, kernel_.stores[k]);
     }
+  }
+
+  void define_prefetch() {
+    source_.line("#ifdef POCL_DEVICE_ADDRESS_BITS");  // PoCL's prefetch() does nothing.
+    source_.line("#define PREFETCH(p) __builtin_prefetch((void*)(size_t)(p), 0, 2)");
+    source_.line("#else");
+    source_.line("#define PREFETCH(p) prefetch(p, 1)");
+    source_.line("#endif");
   }
 
   void declare_rings() {
@@ -151,7 +163,8 @@ class StripLowering {
   }
 
   void keep(const std::string& row, const Code& code, ir::Scalar type) {
-    source_.line("{}", store_text("local", type, lanes_, row + " + x", true, printer_.widened(code, type)));
+    source_.line("{} = {};", memory_text("local", type, lanes_, row + " + x", true),
+                 printer_.widened(code, type));
   }
 
   void load_row() {
@@ -168,8 +181,36 @@ class StripLowering {
         keep(rows[k], printer_.load(store.source, offset), kernel_.type_of(store));
       });
     };
+    // In a row of whole vectors, none straddles the place where it wraps.
+    const bool wraps_whole = kernel_.domain[1] % lanes_ == 0;
     split_row(
-        "true", {0, kernel_.domain[1] - 1}, [&] { copy(column()); }, [&] { copy(wrapped(column(), 1)); });
+        "true", {0, kernel_.domain[1] - 1}, [&] { copy(column()); },
+        [&] { copy(wraps_whole ? Code{wrapped({"column"}, 1).text, column().form} : wrapped(column(), 1)); });
+  }
+
+  /// Each time level asks for its share of the rows that memory is about to see, so that they travel
+  /// meanwhile.
+  void prefetch_share() {
+    const auto scope = source_.block("");
+    const std::int64_t line = cache_line_bytes / 4;
+    source_.line("const int share = ({} + steps - 1) / steps * {};", divide_up(shape_.whole[1], line), line);
+    source_.line(
+        "const idx from = max(left + step * share, (idx)0), to = min(left + (step + 1) * share, (idx){});",
+        kernel_.domain[1]);
+    const auto row = [&](const std::string& text) {
+      return source_.define("idx", fmt::format("clamp({}, (idx)0, (idx){})", text, kernel_.domain[0] - 1));
+    };
+    const std::string loaded = row("top + r + 1");
+    const std::string stored = row(fmt::format("top + r - steps * {}", rings_.step_lag()));
+    each_plane([&](std::size_t, const Store& store) {
+      const Register& reg = kernel_.outputs[store.output];
+      const auto each_line =
+          source_.block("for (idx x = from; x < to; x += {})", cache_line_bytes / size_of(reg.element));
+      source_.line("PREFETCH(in{} + ({} + {} * {} + x));", store.source, kernel_.plane_offset(store), loaded,
+                   reg.pitch());
+      source_.line("PREFETCH(out{} + ({} + {} * {} + x));", store.output, kernel_.plane_offset(store), stored,
+                   reg.pitch());
+    });
   }
 
   void compute_row(const Rings::Phase& phase) {
@@ -187,8 +228,8 @@ class StripLowering {
           stencil_.is_trade(value) ? body_[value].data : std::vector<std::int64_t>(2);
       std::string& row = rows[{ring, away[0]}];
       if (row.empty()) row = ring_row(ring, "step", "m", away[0]);
-      reads[value] = load_text("local", body_[value].type, lanes_, fmt::format("{} + x + {}", row, away[1]),
-                               away[1] % lanes_ == 0);
+      reads[value] = memory_text("local", body_[value].type, lanes_, fmt::format("{} + x + {}", row, away[1]),
+                                 away[1] % lanes_ == 0);
     }
     std::vector<std::pair<Value, std::string>> writes;
     for (const auto& [value, ring] : phase.kept) writes.emplace_back(value, ring_row(ring, "step", "m"));
@@ -241,9 +282,9 @@ class StripLowering {
       const std::string start = source_.define(
           "idx", fmt::format("{} + (top + m) * {} + left", kernel_.plane_offset(store), output.pitch()));
       const std::string pointer = fmt::format("out{} + ({} + x)", store.output, start);
-      source_.line("for (int x = {}; x < end; x += {}) {}", first, lanes_,
-                   store_text("global", type, lanes_, pointer, output.rows_align_to(lanes_),
-                              load_text("local", type, lanes_, row + " + x", true)));
+      source_.line("for (int x = {}; x < end; x += {}) {} = {};", first, lanes_,
+                   memory_text("global", type, lanes_, pointer, output.rows_align_to(lanes_)),
+                   memory_text("local", type, lanes_, row + " + x", true));
       if (columns % lanes_ == 0) return;
       source_.line("for (int x = end; x < {} && left + x < {}; ++x) *({}) = {}[x];", first + shape_.useful[1],
                    columns, pointer, row);

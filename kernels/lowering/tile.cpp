@@ -29,8 +29,8 @@ class TileLowering {
 
   Geometry run() {
     for (const auto& [type, size] : exchange_.area_sizes(schedule_)) {
-      source_.line("local {0} traded_{0}[{1}][{2}];", type_name(type), schedule_.double_buffered ? 2 : 1,
-                   size);
+      source_.line("local {0} traded_{0}[{1}], *own_{0};", type_name(type),
+                   schedule_.double_buffered ? 2 * size : size);
     }
     locate();
     load_planes();
@@ -147,8 +147,9 @@ class TileLowering {
           const std::string pointer = fmt::format(
               "in{} + ({} + {} * {} + {})", plane.input, plane.offset, wrapped_[0][row].text, input.pitch(),
               lanes > 1 ? fmt::format("x + {}", column) : wrapped_[1][column].text);
-          const std::string vector = source_.define(
-              type_name(type, lanes), load_text("global", type, lanes, pointer, input.rows_align_to(lanes)));
+          const std::string vector =
+              source_.define(type_name(type, lanes),
+                             memory_text("global", type, lanes, pointer, input.rows_align_to(lanes)));
           for (int lane = 0; lane < lanes; ++lane) {
             source_.line("{} = {};", cell_name(plane.name, row, column + lane), lane_of(vector, lane, lanes));
           }
@@ -183,7 +184,7 @@ class TileLowering {
   }
 
   void advance() {
-    if (schedule_.double_buffered) source_.line("int side = 0;");
+    source_.line("int side = 0;");
     const auto& interior = stencil_.interior;
     const auto fits = [&](std::size_t axis) {
       return (*interior)[axis].high - (*interior)[axis].low >= shape_.whole[axis] - 1;
@@ -204,7 +205,8 @@ class TileLowering {
 
   void time_loop(Printer& printer) {
     const std::map<Cell, Code> outside_loop = codes_;
-    if (const char* u = std::getenv("PINION_X_UNROLL")) source_.line("#pragma unroll {}", u);
+    // With one step in the loop a driver keeps each state's old and new values apart, in twice the registers.
+    if (schedule_.steps > 1) source_.line("#pragma unroll 2");
     const auto each_step = source_.block("for (int step = 0; step < steps; ++step)");
     std::vector<std::vector<Value>> phases(stencil_.phase_count());
     for (Value value = 0; value < body_.code.size(); ++value) phases[stencil_.phase(value)].push_back(value);
@@ -237,21 +239,29 @@ class TileLowering {
                              exchange_.phases[stencil_.phase(value)]);
       return;
     }
+    if (is_always_inside(stencil_, schedule_, value, {row, column})) {
+      codes_[cell] = {"true"};
+      return;
+    }
     std::vector<Code> args;
     for (const Value arg : instruction.args) args.push_back(codes_.at(key(arg, row, column)));
     codes_[cell] = printer.print(value, args);
   }
 
   std::string slot(const Cell& cell, std::int64_t number, std::int64_t items_away) const {
-    return fmt::format("traded_{}[{}][id + {}]", type_name(body_[cell.value].type),
-                       schedule_.double_buffered ? "side" : "0",
-                       exchange_.margin(schedule_) + number * schedule_.group_size() + items_away);
+    return fmt::format("own_{}[{}]", type_name(body_[cell.value].type),
+                       number * schedule_.group_size() + items_away);
   }
 
   void publish(const Exchange::Phase& phase) {
     received_.clear();
     if (phase.slots.empty()) return;
     source_.line("{}", schedule_.double_buffered ? "side ^= 1;" : "barrier(CLK_LOCAL_MEM_FENCE);");
+    // A pointer and constant offsets need no address arithmetic at each slot.
+    for (const auto& [type, size] : exchange_.area_sizes(schedule_)) {
+      source_.line("own_{0} = traded_{0} + (side * {1} + {2} + id);", type_name(type), size,
+                   exchange_.margin(schedule_));
+    }
     for (const auto& [cell, number] : phase.slots) {
       source_.line("{} = {};", slot(cell, number, 0), codes_.at(key(cell.value, cell.row, cell.column)).text);
     }
@@ -296,12 +306,10 @@ class TileLowering {
       const ir::Scalar type = kernel_.type_of(store);
       std::vector<std::string> numbers;
       for (int lane = 0; lane < lanes; ++lane) numbers.push_back(state_name(k, row, column + lane));
-      source_.line("{}",
-                   store_text("global", type, lanes,
-                              fmt::format("out{} + ({} + (y + {}) * {} + x + {})", store.output,
-                                          kernel_.plane_offset(store), row, output.pitch(), column),
-                              output.rows_align_to(lanes),
-                              fmt::format("({})({})", type_name(type, lanes), fmt::join(numbers, ", "))));
+      const std::string pointer = fmt::format("out{} + ({} + (y + {}) * {} + x + {})", store.output,
+                                              kernel_.plane_offset(store), row, output.pitch(), column);
+      source_.line("{} = ({})({});", memory_text("global", type, lanes, pointer, output.rows_align_to(lanes)),
+                   type_name(type, lanes), fmt::join(numbers, ", "));
     }
   }
 

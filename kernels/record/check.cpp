@@ -26,7 +26,8 @@ bool is_sound_schedule(const Kernel& kernel) {
   const Schedule& s = kernel.schedule;
   if (!is_width(s.lanes) || !is_width(s.maths_lanes) || !is_between(s.rows, 1, 1 << 20) ||
       !is_between(s.columns, 1, 1 << 20) || !is_between(s.group_rows, 1, 1024) ||
-      !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch)) {
+      !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch) ||
+      !is_between(s.registers, 0, 255)) {
     return false;
   }
   const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;

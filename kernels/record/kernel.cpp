@@ -34,9 +34,9 @@ std::string describe(const Record& record) {
   }
   if (schedule.lanes > 1) text += fmt::format(", vectors of {}", schedule.lanes);
   if (schedule.shuffles) text += ", warp shuffles";
-  return text + fmt::format(", {} groups of {}x{}, {} in, {} out", record.geometry.groups,
-                            schedule.group_rows, schedule.group_columns, kernel.inputs.size(),
-                            kernel.outputs.size());
+  return text + fmt::format(", {} group{} of {}x{}, {} in, {} out", record.geometry.groups,
+                            record.geometry.groups == 1 ? "" : "s", schedule.group_rows,
+                            schedule.group_columns, kernel.inputs.size(), kernel.outputs.size());
 }
 
 }  // namespace pinion::kernels

@@ -38,6 +38,11 @@ struct Schedule {
   bool shuffles = false;
   /// Tile: alternate between two areas of local memory, which halves the barriers.
   bool double_buffered = false;
+  /// Tile: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
+  /// share a compute unit. 0 leaves it free.
+  std::int32_t registers = 0;
+  /// Strip: ask for the next rows ahead of time, as the fields are too large for the cache.
+  bool prefetches = false;
 
   std::int64_t group_size() const { return std::int64_t{group_rows} * group_columns; }
   bool is_stencil() const { return scheme == Scheme::Tile || scheme == Scheme::Strip; }

@@ -1,5 +1,3 @@
 pinion_test(apps_tests SOURCES checkpoint_test.cpp command.cpp command_line_test.cpp models_test.cpp progress_test.cpp)
 add_dependencies(apps_tests pinion_command)
 target_compile_options(apps_tests PRIVATE -O0)  # The time goes into the command.
-
-add_subdirectory(../package package)

@@ -6,19 +6,25 @@
 
 namespace pinion::compiler {
 
-// Estimates of one launch on a nominal GPU or CPU with the target's count of compute units. They only rank
-// choices that give the same bits.
-
 struct Estimate {
   kernels::Schedule schedule;
   double seconds = 0;
 };
 
-/// The fastest tile or strip at each of `depths` at which one fits on chip.
-std::vector<Estimate> best_stencil_schedules(const kernels::Kernel& kernel, const plan::Target& target,
-                                             const std::vector<int>& depths);
+/// Estimates the time of one launch on a nominal device with the target's count of compute units. The
+/// estimates only rank choices that give the same bits.
+struct CostModel {
+  /// The fastest stencil schedule at each of `depths` in time at which one fits on chip.
+  std::vector<Estimate> (*best_stencils)(const kernels::Kernel&, const plan::Target&,
+                                         const std::vector<int>& depths);
+  double (*map_seconds)(const kernels::Kernel&, const plan::Target&);
+};
 
-/// For a kernel that reads and writes each of its registers once.
-double map_seconds(const kernels::Kernel& kernel, const plan::Target& target);
+extern const CostModel cpu_costs;
+extern const CostModel gpu_costs;
+
+inline const CostModel& costs_for(const plan::Target& target) {
+  return target.cpu_schedules ? cpu_costs : gpu_costs;
+}
 
 }  // namespace pinion::compiler

@@ -34,7 +34,7 @@ class Partitioner {
   void place(NodeId id, bool is_root) {
     Uses uses = std::move(uses_[id]);
     uses_.erase(id);
-    if (uses.empty()) return store(id, uses, "its results are what the section is for");
+    if (uses.empty()) return store(id, uses, "nothing is left to compute after it");
     if (is_root && fuse_ && !graph_[id].reduction) {
       // A result that is cheap to compute again need not hold its readers back.
       const std::size_t home = open_group(id, 0);
@@ -42,7 +42,7 @@ class Partitioner {
       with_store[home].sites.insert(own_point);
       if (!why_stored(id, with_store)) {
         compute_in(id, with_store);
-        return mark_stored(id, home, "its results are what the section is for");
+        return mark_stored(id, home, "nothing is left to compute after it");
       }
     }
     const std::optional<std::string> reason = why_stored(id, uses);

@@ -28,12 +28,9 @@ std::optional<Shift> shift_of(const ir::Expression& body, Value index, std::size
   if (extent == 1 || ir::is_axis(body[index], axis)) return Shift{};
   const ir::Instruction& fold = body[index];
   if (fold.op != Op::Fold || fold.data[0] != extent) return std::nullopt;
-  const ir::Instruction& moved = body[fold.args[0]];
-  if (moved.op != Op::Affine || moved.args.size() != 1 || moved.data[0] != 1 ||
-      !ir::is_axis(body[moved.args[0]], axis) || std::abs(moved.data[1]) > kernels::max_neighbour_distance) {
-    return std::nullopt;
-  }
-  return Shift{moved.data[1], static_cast<Border>(fold.data[1])};
+  const auto offset = ir::offset_from_axis(body, fold.args[0], axis);
+  if (!offset || std::abs(*offset) > kernels::max_neighbour_distance) return std::nullopt;
+  return Shift{*offset, static_cast<Border>(fold.data[1])};
 }
 
 class StencilBuilder {

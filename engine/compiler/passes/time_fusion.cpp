@@ -57,7 +57,8 @@ std::map<int, Depth> feasible_depths(const std::vector<Draft>& drafts, const pla
   }
   std::map<int, Depth> depths;
   for (const Draft& draft : drafts) {
-    for (const auto& [schedule, seconds] : best_stencil_schedules(draft.kernel, target, candidates)) {
+    for (const auto& [schedule, seconds] :
+         costs_for(target).best_stencils(draft.kernel, target, candidates)) {
       depths[schedule.steps].schedules.push_back(schedule);
       depths[schedule.steps].seconds_per_step += seconds / schedule.steps;
     }
@@ -102,7 +103,7 @@ void fuse_through_time(Compilation& compilation) {
 
   double one_step = 0;
   for (const plan::Launch& launch : plan.sections[plan::Step])
-    one_step += map_seconds(plan.kernels[launch.kernel].kernel, plan.target);
+    one_step += costs_for(plan.target).map_seconds(plan.kernels[launch.kernel].kernel, plan.target);
   if (plan.sections[plan::Step].size() > drafts.size() && depths.contains(1) &&
       depths.at(1).seconds_per_step < one_step) {
     one_step = depths.at(1).seconds_per_step;

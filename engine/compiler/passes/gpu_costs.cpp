@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "lowering/exchange.hpp"
+#include "passes/cost_model.hpp"
+#include "passes/workload.hpp"
+
+namespace pinion::compiler {
+namespace {
+
+using kernels::Schedule;
+
+// One compute unit of an H100. The weights below were fitted to about 1,100 timed tiles of nine models.
+constexpr double cycles_per_second = 2e9;
+constexpr double warps_issued_per_cycle = 4;
+constexpr double bytes_per_second = 3e12 / 132;
+constexpr std::int64_t unit_registers = 65536;
+constexpr std::int64_t unit_local_bytes = 227 << 10;
+constexpr std::int64_t unit_work_items = 2048;
+constexpr double launch_seconds = 3.4e-6;
+
+// In instructions.
+constexpr double trade_cost = 2;
+constexpr double access_cost = 3.5;
+constexpr double serial_discount = 0.4;
+/// The warps that it takes to hide latency: a few, and many more for serial chains.
+constexpr double latency_warps = 2.5;
+constexpr double serial_latency_warps = 33;
+
+/// Keeps a driver's build time near a second.
+constexpr std::int64_t most_tile_instructions = 6000;
+static_assert(most_tile_instructions <= kernels::max_tile_instructions);
+
+class TileCosts {
+ public:
+  TileCosts(const kernels::Kernel& kernel, const plan::Target& target)
+      : stencil_(kernel), work_(stencil_), target_(target) {}
+
+  /// Tries every group and depth for work-items of `rows` by `columns` cells.
+  void consider(int rows, int columns, const std::vector<int>& depths) {
+    const std::int64_t cells = std::int64_t{rows} * columns;
+    const std::int64_t registers =
+        round_up(work_.live_words * cells + 24 + std::min<std::int64_t>(cells, 16), 8);
+    if (registers > (target_.has_nvidia_extras ? 256 : 128)) return;
+    if (cells > 1 && cells * std::ssize(stencil_.kernel.body.code) > most_tile_instructions) return;
+    Schedule schedule{.scheme = kernels::Scheme::Tile,
+                      .rows = rows,
+                      .columns = columns,
+                      .shuffles = target_.has_nvidia_extras};
+    const kernels::Exchange exchange(stencil_, schedule);
+    for (const auto& [group_rows, group_columns] :
+         {std::pair{8, 32}, {4, 32}, {16, 16}, {8, 16}, {32, 8}, {8, 8}, {1, 32}, {32, 1}}) {
+      schedule.group_rows = group_rows;
+      schedule.group_columns = group_columns;
+      schedule.double_buffered = true;
+      schedule.double_buffered = exchange.local_bytes(schedule) <= local_limit();
+      const std::int64_t local_bytes = exchange.local_bytes(schedule);
+      if (schedule.group_size() > target_.max_group_size || local_bytes > local_limit()) continue;
+      const std::int64_t resident =
+          std::min({unit_registers / (std::max<std::int64_t>(registers, 48) * schedule.group_size()),
+                    unit_local_bytes / (local_bytes + 1024), unit_work_items / schedule.group_size()});
+      if (target_.has_nvidia_extras) {
+        schedule.registers = static_cast<int>(
+            std::min<std::int64_t>(255, unit_registers / (resident * schedule.group_size()) / 8 * 8));
+      }
+      for (const int steps : depths) {
+        schedule.steps = steps;
+        if (!tile_shape(stencil_, schedule).is_useful()) continue;
+        const Estimate estimate{schedule, seconds(schedule, exchange, resident)};
+        Estimate& best = best_.try_emplace(steps, estimate).first->second;
+        if (estimate.seconds < best.seconds) best = estimate;
+      }
+    }
+  }
+
+  std::vector<Estimate> best() const {
+    std::vector<Estimate> estimates;
+    for (const auto& [steps, estimate] : best_) estimates.push_back(estimate);
+    return estimates;
+  }
+
+ private:
+  std::int64_t local_limit() const { return std::min<std::int64_t>(target_.local_bytes, 48 << 10); }
+
+  /// Of one work-item in one step.
+  double instructions(const Schedule& schedule, const kernels::Exchange& exchange,
+                      const kernels::TileShape& shape) const {
+    const Shape& domain = stencil_.kernel.domain;
+    const double edge_share =
+        std::min(1.0, 2.0 / shape.count_along(domain, 0) + 2.0 / shape.count_along(domain, 1));
+    const double cells = schedule.rows * schedule.columns;
+    double count = cells * (work_.arithmetic - serial_discount * work_.serial_arithmetic) +
+                   4 * edge_share * work_.border_selects * (schedule.rows + schedule.columns);
+    for (const auto& phase : exchange.phases)
+      count += trade_cost * (std::ssize(phase.slots) + phase.reads + phase.shuffles);
+    return count;
+  }
+
+  double seconds(const Schedule& schedule, const kernels::Exchange& exchange,
+                 std::int64_t most_resident) const {
+    const kernels::TileShape shape = tile_shape(stencil_, schedule);
+    const Shape& domain = stencil_.kernel.domain;
+    const double tiles_per_unit = divide_up(shape.count(domain), target_.compute_units);
+    const double resident = std::min<double>(most_resident, tiles_per_unit);
+    const double waves = tiles_per_unit / resident + (tiles_per_unit > resident ? 0.15 : 0);
+    const double warps = resident * schedule.group_size() / 32;
+    const double words_moved = 2 * work_.state_words + work_.field_words;
+
+    const double per_item =
+        schedule.steps * instructions(schedule, exchange, shape) + access_cost * words_moved * schedule.rows;
+    const double latency =
+        latency_warps + serial_latency_warps * work_.serial_arithmetic / std::max(1.0, work_.arithmetic);
+    const double computing =
+        waves * per_item * (warps + latency) / warps_issued_per_cycle / cycles_per_second;
+    // Halos come from the cache, but the ends of a tile's rows waste parts of memory sectors.
+    const double moving = 4 * words_moved * domain.count() * (1 + 8.0 / shape.useful[1]) /
+                          (bytes_per_second * target_.compute_units);
+    // The more groups share a unit, the better one's transfers hide behind another's arithmetic.
+    const double overlap = 4 - 2.25 / resident;
+    return std::pow(std::pow(computing, overlap) + std::pow(moving, overlap), 1 / overlap) + launch_seconds;
+  }
+
+  kernels::Stencil stencil_;
+  Workload work_;
+  const plan::Target& target_;
+  std::map<int, Estimate> best_;
+};
+
+std::vector<Estimate> best_tiles(const kernels::Kernel& kernel, const plan::Target& target,
+                                 const std::vector<int>& depths) {
+  TileCosts costs(kernel, target);
+  for (const int columns : {4, 2, 1}) {
+    for (const int rows : {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24}) costs.consider(rows, columns, depths);
+  }
+  // A thin grid has one row, or few: its halo lies along the row alone.
+  if (kernel.domain[0] < 8) costs.consider(1, 16, depths);
+  return costs.best();
+}
+
+double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
+  const MapWorkload work(kernel);
+  const double instructions = work.points * (work.arithmetic + 2 * access_cost * work.loads);
+  return launch_seconds + std::max(work.bytes / bytes_per_second,
+                                   instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
+                              target.compute_units;
+}
+
+}  // namespace
+
+const CostModel gpu_costs{best_tiles, map_seconds};
+
+}  // namespace pinion::compiler

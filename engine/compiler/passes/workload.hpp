@@ -1,0 +1,34 @@
+#pragma once
+
+#include "lowering/stencil.hpp"
+
+namespace pinion::compiler {
+
+/// What one step of a stencil asks of a device for each cell. A word is 32 bits.
+struct Workload {
+  explicit Workload(const kernels::Stencil& stencil);
+
+  /// In float32 additions, away from the borders.
+  double arithmetic = 0;
+  /// The part of that in divisions, roots and other functions, which run as long serial chains.
+  double serial_arithmetic = 0;
+  /// The selects that borders add, if every cell might lie at an edge.
+  double border_selects = 0;
+  std::int64_t state_words = 0;
+  /// Of masks and other fields that are only read.
+  std::int64_t field_words = 0;
+  /// The most that are live between two phases.
+  std::int64_t live_words = 0;
+};
+
+/// The same for a kernel that reads and writes each of its registers once.
+struct MapWorkload {
+  explicit MapWorkload(const kernels::Kernel& kernel);
+
+  double points = 0;
+  double arithmetic = 0;
+  double loads = 0;
+  double bytes = 0;  ///< In all.
+};
+
+}  // namespace pinion::compiler
