@@ -85,8 +85,10 @@ std::vector<BuiltProgram> build_programs(const cl::Context& context, const Devic
       throw;
     }
   };
-  std::vector<std::future<void>> workers(
-      std::min<std::size_t>(records.size(), std::max(1U, std::thread::hardware_concurrency())));
+  // The specification allows builds from several threads, but Oclgrind crashes on them.
+  const unsigned threads =
+      device.platform.name == "Oclgrind" ? 1 : std::max(1U, std::thread::hardware_concurrency());
+  std::vector<std::future<void>> workers(std::min<std::size_t>(records.size(), threads));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "ops/call.hpp"
@@ -16,14 +17,20 @@ Field vector_field(const std::vector<Field>& components, Location at) {
   for (const Field& component : components) {
     if (component.type() != type || type.tensor.rank() != 0) call.refuse("scalar fields of one type");
   }
-  return call.compute({type.grid, {components.size()}, type.element}, [&](Point& point) {
-    ops::Value value = point.element(components.back(), point.grid, {});
-    for (auto count = std::ssize(components) - 1; count > 0; --count) {
-      const ops::Value earlier = point.element(components[count - 1], point.grid, {});
-      value = point.apply(ops::Op::Select, {point.inside(point.tensor[0], count), earlier, value});
-    }
-    return value;
-  });
+  // Each node takes a run of components and the vector so far, so that none exceeds a kernel's arguments.
+  constexpr std::int64_t run = 32;
+  Field packed = components.back();
+  for (std::int64_t end = std::ssize(components) - 1; end >= 0; end -= run) {
+    packed = call.compute({type.grid, {components.size()}, type.element}, [&](Point& point) {
+      ops::Value value = point.read(packed);
+      for (std::int64_t count = end; count > std::max<std::int64_t>(0, end - run); --count) {
+        const ops::Value earlier = point.read(components[count - 1]);
+        value = point.apply(ops::Op::Select, {point.inside(point.tensor[0], count), earlier, value});
+      }
+      return value;
+    });
+  }
+  return packed;
 }
 
 Field vector_element(const Field& x, std::size_t index, Location at) {

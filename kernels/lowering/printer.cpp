@@ -31,6 +31,18 @@ const char* infix_of(Op op) {
   }
 }
 
+/// For functions whose vector forms take their path from all lanes at once, so that a result depends on its
+/// neighbours. In PoCL 3.1 it is then plainly wrong, or never comes.
+std::string lane_by_lane(Op op, Scalar type, int lanes, const std::vector<std::string>& args) {
+  std::vector<std::string> calls(lanes);
+  for (int lane = 0; lane < lanes; ++lane) {
+    std::vector<std::string> own = args;
+    for (std::string& arg : own) arg = lane_of(fmt::format("({})", arg), lane, lanes);
+    calls[lane] = fmt::format("{}({})", ir::traits(op).name, fmt::join(own, ", "));
+  }
+  return fmt::format("({})({})", type_name(type, lanes), fmt::join(calls, ", "));
+}
+
 /// Comparing vectors gives integers as wide as the operands; ours are always 32 bits.
 std::string as_bool(const std::string& comparison, int lanes) {
   return lanes == 1 ? comparison : fmt::format("convert_int{}({})", lanes, comparison);
@@ -238,6 +250,11 @@ Code Printer::arithmetic(Op op, Scalar type, Scalar operand, const std::vector<C
       case Op::Negate: return "-" + x[0];
       case Op::Select:
         return fmt::format("{} ? {} : {}", mask_for(args[0].text, type, lanes_of(args[0].form)), x[1], x[2]);
+      case Op::Remainder:
+      case Op::Pow:
+      case Op::Sin:
+      case Op::Cos:
+      case Op::Tan: return lane_by_lane(op, type, lanes, x);
       case Op::Min: return fmt::format("({0} < {1}) | ({0} != {0}) ? {0} : {1}", x[0], x[1]);
       case Op::Max: return fmt::format("({0} > {1}) | ({0} != {0}) ? {0} : {1}", x[0], x[1]);
       default:

@@ -1,0 +1,121 @@
+// Small tiles and strips on small grids, so that interior and edge code both run even under Oclgrind.
+
+#include "lowering/exchange.hpp"
+#include "lowering/lower.hpp"
+#include "lowering/rings.hpp"
+#include "support/device.hpp"
+#include "support/models.hpp"
+#include "support/plans.hpp"
+#include "support/random_graph.hpp"
+
+namespace pinion::testing {
+namespace {
+
+using kernels::Schedule;
+using kernels::Scheme;
+
+/// The plan with the wanted shape for its stride, made shallower or larger as far as its halo demands.
+plan::Plan reshaped(const Graph& graph, Schedule wanted) {
+  plan::Plan plan =
+      plan_for(graph, with_schedules(wanted.scheme == Scheme::Tile ? Schedules::Gpu : Schedules::Cpu, 2));
+  kernels::Kernel kernel = stride_record(plan).kernel;
+  const kernels::Stencil stencil(kernel);
+  wanted.maths_lanes = plan.target.maths_lanes;
+  wanted.shuffles = wanted.shuffles && plan.target.has_nvidia_extras;
+  while (wanted.scheme == Scheme::Tile && !tile_shape(stencil, wanted).is_useful()) {
+    if (wanted.steps > 2) {
+      --wanted.steps;
+    } else {
+      (tile_shape(stencil, wanted).useful[0] > 0 ? wanted.group_columns : wanted.group_rows) *= 2;
+    }
+  }
+  kernel.schedule = wanted;
+  stride_record(plan) = kernels::lower(kernel);
+  plan.stride_steps = wanted.steps;
+  plan::check(plan, *ir::Access::graph(graph));
+  return plan;
+}
+
+Schedule tile(int steps, int rows, int columns, int group_rows, int group_columns, bool double_buffered) {
+  return {.scheme = Scheme::Tile,
+          .rows = rows,
+          .columns = columns,
+          .group_rows = group_rows,
+          .group_columns = group_columns,
+          .steps = steps,
+          .shuffles = double_buffered && group_rows * group_columns % 32 == 0,
+          .double_buffered = double_buffered};
+}
+
+Schedule strip(int steps, int rows, int columns, int lanes, bool prefetches) {
+  return {.scheme = Scheme::Strip,
+          .lanes = lanes,
+          .rows = rows,
+          .columns = columns,
+          .steps = steps,
+          .prefetches = prefetches};
+}
+
+const std::vector<Schedule>& shapes() {
+  static const std::vector<Schedule> all = {tile(3, 4, 4, 4, 8, true),  tile(2, 3, 2, 5, 7, false),
+                                            tile(4, 8, 4, 2, 4, false), tile(2, 1, 1, 8, 16, true),
+                                            strip(3, 11, 16, 4, true),  strip(4, 5, 8, 8, false)};
+  return all;
+}
+
+::testing::AssertionResult runs_under(const Graph& graph, const Schedule& schedule) {
+  Machine machine = machine_for(graph, reshaped(graph, schedule));
+  return steps_like_interpreter(machine, graph, {machine.steps_per_launch() + 2});
+}
+
+class EachShape : public ::testing::TestWithParam<std::size_t> {
+ protected:
+  static const Schedule& shape() { return shapes()[GetParam()]; }
+};
+
+TEST_P(EachShape, HoldsEveryBorderAtEveryInnerStep) {
+  Graph g;
+  const Shape grid = {37 + GetParam(), 67 + GetParam()};
+  const Field u = random_state(g, "u", grid);
+  const Field v = random_state(g, "v", grid);
+  const Field stage = shift(u, {1, -1}, Border::Clamp) - shift(v, {-1, 0}, Border::Zero);
+  u.next(0.5 * v + 0.3 * shift(stage, {-1, 1}, Border::Mirror));
+  v.next(0.9 * shift(u, {0, 1}, Border::Cyclic) + 0.1 * laplacian(v, Border::Clamp));
+  EXPECT_TRUE(runs_under(g, shape()));
+}
+
+TEST_P(EachShape, RunsARandomGraph) {
+  EXPECT_TRUE(runs_under(random_graph(200 + GetParam(), {29, 50 - GetParam()}, Reads::Nearby), shape()));
+}
+
+TEST_P(EachShape, RunsAGridSmallerThanItsHalo) {
+  EXPECT_TRUE(runs_under(gray_scott({1 + GetParam() % 3, 3 - GetParam() / 2}, Border::Mirror), shape()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Stencils, EachShape, ::testing::Range<std::size_t>(0, shapes().size()));
+
+TEST(GpuSchedules, RunAsTheCostModelChoosesThem) {
+  EXPECT_TRUE(
+      runs_like_interpreter(gray_scott({30, 45}, Border::Clamp), with_schedules(Schedules::Gpu), {1, 6}));
+}
+
+TEST(GpuSchedules, RunMapsLoopsAndTrees) {
+  Graph g;
+  const Field u = random_state(g, "u", {3, 70, 83});
+  const Field w = random_state(g, "w", {5, 21}, {2});
+  u.next(laplacian(u, Border::Mirror) / field_reduce_sum(u * u) + field_reduce_max(u));
+  w.next(convolve(w, g.constant(random_array({{13, 11}, {}}, 1)), Border::Clamp) - field_reduce_min(w));
+  EXPECT_TRUE(runs_like_interpreter(g, with_schedules(Schedules::Gpu), {1}));
+}
+
+// Shows that Oclgrind would report a race.
+TEST(Canary, LacksItsBarriers) {
+  const Graph graph = heat({12, 12});
+  plan::Plan plan = reshaped(graph, tile(2, 2, 2, 4, 4, false));
+  std::string& source = stride_record(plan).source;
+  source.insert(0, "#undef barrier\n#define barrier(flags)\n");
+  EXPECT_EQ(machine_for(graph, std::move(plan)).step(2), 2);
+}
+
+}  // namespace
+}  // namespace pinion::testing

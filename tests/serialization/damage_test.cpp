@@ -1,0 +1,163 @@
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "blocks.hpp"
+#include "encoding.hpp"
+#include "saved_run.hpp"
+
+namespace pinion::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using serialization::Manifest;
+
+TEST_F(SavedRun, IsRefusedWhenCutShortOrExtended) {
+  const std::string whole = contents();
+  for (std::size_t size = 0; size < whole.size(); size += size < 64 || size + 200 > whole.size() ? 1 : 97) {
+    overwrite(whole.substr(0, size));
+    EXPECT_THAT([&] { inspect(path); }, fails_with(path.string())) << size;
+  }
+  EXPECT_THAT([&] { restore(path); }, fails_with(path.string(), "cut short"));
+  overwrite(whole + "x");
+  EXPECT_THAT([&] { restore(path); }, fails_with("after its end"));
+}
+
+TEST_F(SavedRun, IsRefusedWithAnyBitFlipped) {
+  const std::string whole = contents();
+  std::mt19937 random(1);
+  for (std::size_t trial = 0; trial < 600; ++trial) {
+    std::string damaged = whole;
+    damaged[trial < 64 ? trial : random() % whole.size()] ^= static_cast<char>(1 << random() % 8);
+    overwrite(damaged);
+    EXPECT_THAT([&] { inspect(path); }, fails_with(path.string())) << trial;
+  }
+  std::string in_a_state = whole;
+  in_a_state[whole.size() - 20] ^= 1;
+  overwrite(in_a_state);
+  EXPECT_THAT([&] { restore(path); }, fails_with("checksum"));
+}
+
+TEST_F(SavedRun, OtherFilesAreNamedForWhatTheyAre) {
+  std::string newer = contents();
+  newer[9] = 2;
+  overwrite(newer);
+  EXPECT_THAT([&] { restore(path); }, fails_with("format version 2", "newer Pinion"));
+  overwrite("\x89PNG\r\n\x1a\n and so on");
+  EXPECT_THAT([&] { restore(path); }, fails_with("not a Pinion checkpoint"));
+  EXPECT_THAT([&] { restore(folder / "absent"); }, fails_with("absent", "No such file"));
+  EXPECT_THAT([&] { restore(folder.path()); }, fails_with("directory"));
+}
+
+TEST_F(SavedRun, SurvivesASaveThatFails) {
+  const std::string before = contents();
+  machine.step();
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  for (const rlim_t room : {rlim_t{100}, rlim_t{before.size() - 1}}) {
+    const rlimit tight{room, usual.rlim_max};
+    std::string message;
+    setrlimit(RLIMIT_FSIZE, &tight);
+    try {
+      save(machine, path);
+    } catch (const Error& error) {
+      message = error.what();
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+    EXPECT_EQ(message, "cannot write '" + path.string() + "': File too large");
+  }
+  std::signal(SIGXFSZ, handler);
+  EXPECT_EQ(contents(), before);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+  EXPECT_THAT([&] { save(machine, folder / "absent/run"); }, fails_with("absent/run", "No such file"));
+}
+
+TEST_F(SavedRun, IsReplacedThroughALinkWithItsPermissions) {
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(path, folder / "latest");
+  machine.step();
+  save(machine, folder / "latest");
+  EXPECT_EQ(inspect(path).steps, 38);
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+/// Changes a checkpoint's content and keeps its checksums right.
+class EditedRun : public SavedRun {
+ protected:
+  EditedRun() {
+    serialization::BlockReader reader(path);
+    for (std::string& block : blocks) block = reader.read();
+    manifest = serialization::decode_manifest(blocks[0]);
+    plan = *serialization::decode_plan(blocks[1], manifest.graph);
+  }
+
+  void write_blocks(const std::string& first, const std::string& second) const {
+    std::ofstream file(path, std::ios::binary);
+    serialization::BlockWriter writer(file);
+    for (std::size_t k = 0; k < blocks.size(); ++k)
+      writer.write(std::as_bytes(std::span(k == 0 ? first : k == 1 ? second : blocks[k])));
+  }
+
+  void write(const std::function<void(ir::Dataflow&, plan::Plan&)>& edit) const {
+    Manifest edited_manifest = manifest;
+    plan::Plan edited_plan = plan;
+    edit(edited_manifest.graph, edited_plan);
+    write_blocks(serialization::encode(edited_manifest), serialization::encode(edited_plan));
+  }
+
+  std::array<std::string, 7>
+      blocks;  // The manifest, the records, two initial arrays, a parameter, two states.
+  Manifest manifest;
+  plan::Plan plan;
+};
+
+TEST_F(EditedRun, HasItsSourceBuiltOnlyWhenTrusted) {
+  write([](ir::Dataflow&, plan::Plan& edited) { edited.kernels[0].source += "\n#error from the file\n"; });
+  EXPECT_TRUE(same_fields(restore(path), machine));
+  RestoreOptions trusting;
+  trusting.trust_source = true;
+  EXPECT_THAT([&] { restore(path, trusting); }, fails_with<BuildError>("from the file"));
+}
+
+TEST_F(EditedRun, WithRecordsOfAnotherReleaseIsCompiledFromItsGraph) {
+  write_blocks(blocks[0], blocks[1].substr(0, 1) + "anything that a later release might write");
+  Machine resumed = restore(path);
+  EXPECT_EQ(resumed.step(9), machine.step(9));
+  EXPECT_TRUE(same_fields(resumed, machine));
+}
+
+TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
+  using Edit = std::function<void(ir::Dataflow&, plan::Plan&)>;
+  const auto first = [](plan::Plan& p) -> kernels::Kernel& {
+    return p.kernels[p.sections[plan::Step][0].kernel].kernel;
+  };
+  const std::vector<Edit> edits = {
+      [](auto&, plan::Plan& p) { p.buffers[p.fields["u"].place.twin].bytes -= 4; },
+      [](auto&, plan::Plan& p) { p.sections[plan::Step][0].arguments[0].buffer = 99; },
+      [](auto&, plan::Plan& p) { p.stride_steps = 6; },
+      [](auto&, plan::Plan& p) { p.uploads[0].node = 3; },
+      [&](auto&, plan::Plan& p) { first(p).domain = {10, 21}; },
+      [&](auto&, plan::Plan& p) { first(p).stores[0].plane = 1; },
+      [&](auto&, plan::Plan& p) { first(p).schedule.lanes = 3; },
+      [&](auto&, plan::Plan& p) {
+        std::ranges::find(first(p).body.code, ir::Op::Fold, &ir::Instruction::op)->data[0] += 1;
+      },
+      [](ir::Dataflow& g, auto&) { g.nodes[g.named["u"]].next = g.named["total"]; },
+      [](ir::Dataflow& g, auto&) { g.nodes[g.named["total"]].reduction->extents = {9, 22}; },
+      [](ir::Dataflow& g, auto&) { g.nodes.back().body.results[0] = 1000; }};
+  for (std::size_t k = 0; k < edits.size(); ++k) {
+    write(edits[k]);
+    EXPECT_THAT([&] { restore(path); }, fails_with(path.string(), "unsound")) << "edit " << k;
+  }
+}
+
+TEST_F(EditedRun, NeverAllocatesForACountThatItsBytesCannotHold) {
+  std::string vast = blocks[0];
+  vast[7] = 0x7f;  // The top of the first string's length.
+  write_blocks(vast, blocks[1]);
+  EXPECT_THAT([&] { inspect(path); }, fails_with("ends early"));
+}
+
+}  // namespace
+}  // namespace pinion::testing
