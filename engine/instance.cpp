@@ -18,7 +18,7 @@ plan::Target target_for(const DeviceInfo& device, Schedules schedules) {
           .maths_lanes = is_cpu ? lanes : 1,
           .compute_units = bounded(std::max(1U, device.compute_units), 1 << 16),
           .max_group_size = bounded(device.max_work_group_size, 1024),
-          // Less one, for a stencil's count of steps.
+          // Less one, for a stencil's two numbers.
           .max_buffer_arguments = bounded(device.max_argument_bytes / 8 - 1, 511),
           .local_bytes = bounded(device.local_memory_bytes, 1 << 20)};
 }

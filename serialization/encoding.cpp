@@ -44,7 +44,8 @@ auto members(Is<plan::Readable> auto& x) { return std::tie(x.place, x.section); 
 auto members(Is<kernels::Record> auto& x) { return std::tie(x.kernel, x.geometry, x.source); }
 auto members(Is<kernels::Geometry> auto& x) { return std::tie(x.groups, x.group_size, x.local_bytes); }
 auto members(Is<kernels::Kernel> auto& x) {
-  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.schedule);
+  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wraps_rows, x.wraps_columns,
+                  x.schedule);
 }
 auto members(Is<kernels::Register> auto& x) { return std::tie(x.element, x.extents); }
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }

@@ -149,6 +149,8 @@ class Executor::OnDevice {
     Tracked kernel(cl::Kernel(*program, info.kernel_name.c_str()));
     for (cl_uint number = 0; const plan::Place& place : launch.arguments)
       kernel->setArg(number++, buffer(place, swapped));
+    if (plan_.kernels[launch.kernel].kernel.schedule.is_stencil())
+      kernel->setArg(launch.arguments.size() + 1, cl_int{swapped});
     return kernel;
   }
 

@@ -55,7 +55,7 @@ double evaluate(Op op, Scalar type, double a, double b, double c) {
 
 std::int64_t fold_index(std::int64_t index, std::int64_t extent, Border border) {
   if (border == Border::Cyclic) return modulo(index, extent);
-  if (border == Border::Clamp || extent == 1) return std::clamp<std::int64_t>(index, 0, extent - 1);
+  if (border != Border::Mirror || extent == 1) return std::clamp<std::int64_t>(index, 0, extent - 1);
   const std::int64_t period = 2 * (extent - 1);
   const std::int64_t phase = modulo(index, period);
   return std::min(phase, period - phase);

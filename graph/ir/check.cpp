@@ -64,7 +64,7 @@ struct InstructionCheck {
                            [](auto k) { return is_bounded(k, max_coefficient); });
       case Op::Fold:
         return data.size() == 2 && has_extent() && type == Scalar::Index && all_are(args, Scalar::Index) &&
-               data[1] >= static_cast<int>(Border::Clamp) && data[1] <= static_cast<int>(Border::Mirror);
+               data[1] >= 0 && data[1] <= static_cast<int>(Border::Mirror);
       case Op::Inside:
         return data.size() == 1 && has_extent() && type == Scalar::Bool && all_are(args, Scalar::Index);
       case Op::Load: return is_sound_load(instruction);

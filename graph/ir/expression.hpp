@@ -16,13 +16,14 @@ enum class Scalar : std::uint8_t { Bool, Index, Float32, Float64 };
 
 /// Checkpoints hold these values: append only.
 enum class Op : std::uint8_t {
-  Literal,    ///< data: the bits of a double.
-  Axis,       ///< The position along an iteration axis. data: the axis.
-  Affine,     ///< An index. data: a coefficient for each argument, then an offset.
-  Fold,       ///< Brings an index into [0, extent). data: the extent, and Clamp, Cyclic or Mirror.
-  Inside,     ///< Whether an index is in [0, extent). data: the extent.
-  Load,       ///< Arguments: an index for each axis, provably in range. data: the node or register.
-  Carried,    ///< Stencil kernels only: what a store held one step earlier. data: the store.
+  Literal,  ///< data: the bits of a double.
+  Axis,     ///< The position along an iteration axis. data: the axis.
+  Affine,   ///< An index. data: a coefficient for each argument, then an offset.
+  Fold,     ///< Brings an index into [0, extent). data: the extent and the border. Zero clamps, and promises
+            ///< that a Select discards whatever is read where it acts.
+  Inside,   ///< Whether an index is in [0, extent). data: the extent.
+  Load,     ///< Arguments: an index for each axis, provably in range. data: the node or register.
+  Carried,  ///< Stencil kernels only: what a store held one step earlier. data: the store.
   Neighbour,  ///< Stencil kernels only: a value at another point, wrapping round. data: rows, columns.
   Cast,
   Select,

@@ -40,8 +40,7 @@ Value Point::read(const Field& x, Values at, Border border) {
   Values conditions;
   for (std::size_t axis = 0; axis < at.size(); ++axis) {
     if (border == Border::Zero) conditions.push_back(inside(at[axis], shape[axis]));
-    // Under Zero any point in range will do, and tiles read the wrapped one for nothing.
-    at[axis] = fold(at[axis], shape[axis], border == Border::Zero ? Border::Cyclic : border);
+    at[axis] = fold(at[axis], shape[axis], border);
   }
   Value value = read(x, at);
   for (const Value condition : conditions) value = apply(Op::Select, {condition, value, number(0)});

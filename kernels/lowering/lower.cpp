@@ -30,7 +30,7 @@ std::vector<std::string> parameters(const Kernel& kernel) {
   };
   add(kernel.inputs, "const ", "in");
   add(kernel.outputs, "", "out");
-  if (kernel.schedule.is_stencil()) list.emplace_back("const int steps");
+  if (kernel.schedule.is_stencil()) list.insert(list.end(), {"const int steps", "const int upwards"});
   return list;
 }
 

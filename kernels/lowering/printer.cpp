@@ -137,6 +137,7 @@ Code Printer::offset(const Code& index, const std::string& by) {
 Code Printer::fold(const Code& index, ir::Range range, std::int64_t extent, Border border) {
   if (range.within(extent)) return index;
   if (extent == 1) return {"0"};
+  if (border == Border::Zero) border = Border::Clamp;
   const Form form = joint_form({index});
   const auto number = [&](std::int64_t value) {
     return fmt::format("({})({})", type_name(Scalar::Index, lanes_of(form)), value);

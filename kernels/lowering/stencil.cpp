@@ -59,6 +59,11 @@ TileShape tile_shape(const Stencil& stencil, const Schedule& schedule) {
   shape.whole = {std::int64_t{schedule.rows} * schedule.group_rows,
                  std::int64_t{schedule.columns} * schedule.group_columns};
   for (std::size_t axis = 0; axis < 2; ++axis) {
+    shape.overhangs[axis] = stencil.kernel.wraps(axis);
+    if (!shape.overhangs[axis] && shape.whole[axis] >= stencil.kernel.domain[axis]) {
+      shape.useful[axis] = shape.whole[axis];
+      continue;
+    }
     const int multiple = axis == 0 ? 1 : tile_access_lanes(schedule);
     shape.halo_before[axis] = round_up(schedule.steps * stencil.reach[axis].before, multiple);
     shape.useful[axis] = shape.whole[axis] - shape.halo_before[axis] -
@@ -77,16 +82,15 @@ bool is_always_inside(const Stencil& stencil, const Schedule& schedule, ir::Valu
   if (!offset || body[value].data[0] != extent || std::abs(*offset) > max_neighbour_distance) return false;
 
   const TileShape shape = tile_shape(stencil, schedule);
-  // A halo within the grid's length wraps at most once.
-  if (shape.whole[axis] - shape.useful[axis] > extent) return false;
+  // The positions whose cells matter. A halo within the grid's length wraps at most once.
+  const std::int64_t end = extent + (shape.overhangs[axis] ? shape.halos(axis) - shape.halo_before[axis] : 0);
+  if (shape.overhangs[axis] && shape.halos(axis) > extent) return false;
   const std::int64_t period = std::gcd(shape.useful[axis], axis == 0 ? schedule.rows : schedule.columns);
   for (std::int64_t k = 0; k < std::abs(*offset); ++k) {
     const std::int64_t failing = *offset < 0 ? k : extent - 1 - k;
     for (const std::int64_t position : {failing - extent, failing, failing + extent}) {
-      const bool matters =
-          position >= -shape.halo_before[axis] &&
-          position < extent + shape.whole[axis] - shape.useful[axis] - shape.halo_before[axis];
-      if (matters && (position + shape.halo_before[axis] - cell[axis]) % period == 0) return false;
+      const std::int64_t from_origin = position - shape.origin(axis);
+      if (from_origin >= 0 && position < end && (from_origin - cell[axis]) % period == 0) return false;
     }
   }
   return true;

@@ -64,10 +64,16 @@ struct TileShape {
   std::array<std::int64_t, 2> whole;
   std::array<std::int64_t, 2> halo_before;
   std::array<std::int64_t, 2> useful;
+  /// Whether the first and the last tile have a halo beyond the grid. If not, their cells are right up to its
+  /// edge.
+  std::array<bool, 2> overhangs = {true, true};
 
   bool is_useful() const { return useful[0] > 0 && useful[1] > 0; }
+  /// Where the first tile starts.
+  std::int64_t origin(std::size_t axis) const { return overhangs[axis] ? -halo_before[axis] : 0; }
+  std::int64_t halos(std::size_t axis) const { return whole[axis] - useful[axis]; }
   std::int64_t count_along(const Shape& domain, std::size_t axis) const {
-    return divide_up(domain[axis], useful[axis]);
+    return divide_up(domain[axis] - (overhangs[axis] ? 0 : halos(axis)), useful[axis]);
   }
   std::int64_t count(const Shape& domain) const { return count_along(domain, 0) * count_along(domain, 1); }
 };

@@ -32,7 +32,7 @@ struct Schedule {
   /// The work-items of one group.
   std::int32_t group_rows = 1;
   std::int32_t group_columns = 1;
-  /// Tile and Strip: the most time steps in one launch. The count is the kernel's last argument.
+  /// Tile and Strip: the most time steps in one launch.
   std::int32_t steps = 1;
   /// Tile: trade along rows by NVIDIA's warp shuffles, not through local memory.
   bool shuffles = false;
@@ -61,7 +61,8 @@ struct Store {
   bool operator==(const Store&) const = default;
 };
 
-/// A kernel as data. Its arguments are the inputs, then the outputs.
+/// A kernel as data. Its arguments are the inputs, then the outputs. A stencil's go on with the count of
+/// steps and a flag that changes with each launch, by which it may choose the order of its groups.
 struct Kernel {
   std::vector<Register> inputs;
   std::vector<Register> outputs;
@@ -72,8 +73,12 @@ struct Kernel {
   /// Its loads name inputs, and its results follow the stores.
   ir::Expression body;
   std::vector<Store> stores;
+  /// Stencils: whether any result depends on a neighbour across the grid's edge, going down or along a row.
+  bool wraps_rows = false;
+  bool wraps_columns = false;
   Schedule schedule;
 
+  bool wraps(std::size_t axis) const { return axis == 0 ? wraps_rows : wraps_columns; }
   Shape extents() const { return reduction ? concatenate(domain, reduction->extents) : domain; }
   /// The numbers in one plane of `store`.
   std::int64_t plane_size(const Store& store) const;

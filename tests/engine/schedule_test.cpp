@@ -84,6 +84,17 @@ TEST_P(EachShape, HoldsEveryBorderAtEveryInnerStep) {
   EXPECT_TRUE(runs_under(g, shape()));
 }
 
+TEST_P(EachShape, KeepsWithinAGridThatDoesNotWrap) {
+  for (const Shape& grid : {Shape{35, 99 + GetParam()}, Shape{30 + GetParam(), 33}}) {
+    Graph g;
+    const Field u = random_state(g, "u", grid);
+    const Field mask = g.constant(random_array({grid, {}}, 1));
+    u.next(shift(u, {-1, 1}, Border::Zero) * mask +
+           0.2 * laplacian(u, GetParam() % 2 == 0 ? Border::Mirror : Border::Clamp));
+    EXPECT_TRUE(runs_under(g, shape()));
+  }
+}
+
 TEST_P(EachShape, RunsARandomGraph) {
   EXPECT_TRUE(runs_under(random_graph(200 + GetParam(), {29, 50 - GetParam()}, Reads::Nearby), shape()));
 }

@@ -39,7 +39,7 @@ class Generator {
       // A state may take another's value as it is; the others stay within (-1, 1).
       const Field other = states[below(std::ssize(states))];
       const Field mixed = 0.5 * state + pool_.back() + pick();
-      const bool copies = states.size() > 1 && other.type() == state.type() && below(5) == 0;
+      const bool copies = &state != states.data() && other.type() == state.type() && below(5) == 0;
       state.next(copies ? other : cast(mixed / (1 + abs(mixed)), state.element()));
     }
     if (below(2) == 0) graph_.probe("probe", below(2) == 0 ? pick() : reduction(pool_.back()));
@@ -108,7 +108,7 @@ class Generator {
       case 7:
       case 8: return a + 0.2 * laplacian(a, rule);
       case 9: return convolve(a, filter(per_axis(0, 1, 2, 1)), rule);
-      case 10: return scalar_part(shift(vector_field({a, b}), per_axis(-1, 1), rule));
+      case 10: return scalar_part(shift(vector_field({a, cast(b, a.element())}), per_axis(-1, 1), rule));
       case 11: return shift(a, per_axis(-3, 3), rule);
       default: return shift(a, per_axis(-1, 1), rule) - b;
     }

@@ -12,7 +12,7 @@ namespace {
 
 using kernels::Schedule;
 
-// One compute unit of an H100. The weights below were fitted to about 1,100 timed tiles of nine models.
+// One compute unit of an H100. The weights below were fitted to about 1,400 timed tiles of nine models.
 constexpr double cycles_per_second = 2e9;
 constexpr double warps_issued_per_cycle = 4;
 constexpr double bytes_per_second = 3e12 / 132;
@@ -23,11 +23,15 @@ constexpr double launch_seconds = 3.4e-6;
 
 // In instructions.
 constexpr double trade_cost = 2;
-constexpr double access_cost = 3.5;
-constexpr double serial_discount = 0.4;
+constexpr double access_cost = 4.5;
+constexpr double wrapped_access_cost = 17;  ///< For each number, where a tile hangs over the grid's side.
+constexpr double border_select_cost = 1.4;
+constexpr double serial_discount = 0.35;
 /// The warps that it takes to hide latency: a few, and many more for serial chains.
 constexpr double latency_warps = 2.5;
-constexpr double serial_latency_warps = 33;
+constexpr double serial_latency_warps = 30;
+/// A longer loop no longer fits the instruction cache.
+constexpr double cached_instructions = 800;
 
 /// Keeps a driver's build time near a second.
 constexpr std::int64_t most_tile_instructions = 6000;
@@ -41,8 +45,10 @@ class TileCosts {
   /// Tries every group and depth for work-items of `rows` by `columns` cells.
   void consider(int rows, int columns, const std::vector<int>& depths) {
     const std::int64_t cells = std::int64_t{rows} * columns;
-    const std::int64_t registers =
-        round_up(work_.live_words * cells + 24 + std::min<std::int64_t>(cells, 16), 8);
+    // Addresses and the like, and the rows that a step works on at once.
+    const std::int64_t in_flight = std::min(cells, 8 * std::min<std::int64_t>(work_.live_words, 2));
+    const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1);
+    const std::int64_t registers = round_up(work_.live_words * cells + temporaries, 8);
     if (registers > (target_.has_nvidia_extras ? 256 : 128)) return;
     if (cells > 1 && cells * std::ssize(stencil_.kernel.body.code) > most_tile_instructions) return;
     Schedule schedule{.scheme = kernels::Scheme::Tile,
@@ -91,11 +97,15 @@ class TileCosts {
     const double edge_share =
         std::min(1.0, 2.0 / shape.count_along(domain, 0) + 2.0 / shape.count_along(domain, 1));
     const double cells = schedule.rows * schedule.columns;
-    double count = cells * (work_.arithmetic - serial_discount * work_.serial_arithmetic) +
-                   4 * edge_share * work_.border_selects * (schedule.rows + schedule.columns);
-    for (const auto& phase : exchange.phases)
-      count += trade_cost * (std::ssize(phase.slots) + phase.reads + phase.shuffles);
-    return count;
+    double count =
+        cells * (work_.arithmetic - serial_discount * work_.serial_arithmetic) +
+        border_select_cost * edge_share * work_.border_selects * (schedule.rows + schedule.columns);
+    for (const auto& phase : exchange.phases) {
+      count += trade_cost * (stencil_.kernel.uses_float64() ? 2 : 1) *
+               (std::ssize(phase.slots) + phase.reads + phase.shuffles);
+    }
+    const double loop_length = cells * (work_.arithmetic + 0.4 * edge_share * work_.border_selects);
+    return count * (1 + 0.25 * std::max(0.0, loop_length / cached_instructions - 1));
   }
 
   double seconds(const Schedule& schedule, const kernels::Exchange& exchange,
@@ -104,12 +114,16 @@ class TileCosts {
     const Shape& domain = stencil_.kernel.domain;
     const double tiles_per_unit = divide_up(shape.count(domain), target_.compute_units);
     const double resident = std::min<double>(most_resident, tiles_per_unit);
-    const double waves = tiles_per_unit / resident + (tiles_per_unit > resident ? 0.15 : 0);
+    const double waves = tiles_per_unit / resident + (tiles_per_unit > resident ? 0.3 : 0);
     const double warps = resident * schedule.group_size() / 32;
     const double words_moved = 2 * work_.state_words + work_.field_words;
 
+    const bool has_slow_sides =
+        stencil_.kernel.wraps_columns || !kernels::Register{{}, domain}.rows_align_to(4);
+    const double side_share = has_slow_sides ? std::min(1.0, 2.0 / shape.count_along(domain, 1)) : 0;
+    const double per_row = access_cost + wrapped_access_cost * side_share * schedule.columns;
     const double per_item =
-        schedule.steps * instructions(schedule, exchange, shape) + access_cost * words_moved * schedule.rows;
+        schedule.steps * instructions(schedule, exchange, shape) + per_row * words_moved * schedule.rows;
     const double latency =
         latency_warps + serial_latency_warps * work_.serial_arithmetic / std::max(1.0, work_.arithmetic);
     const double computing =
@@ -118,7 +132,7 @@ class TileCosts {
     const double moving = 4 * words_moved * domain.count() * (1 + 8.0 / shape.useful[1]) /
                           (bytes_per_second * target_.compute_units);
     // The more groups share a unit, the better one's transfers hide behind another's arithmetic.
-    const double overlap = 4 - 2.25 / resident;
+    const double overlap = 3.6 - 1.9 / resident;
     return std::pow(std::pow(computing, overlap) + std::pow(moving, overlap), 1 / overlap) + launch_seconds;
   }
 
@@ -141,7 +155,7 @@ std::vector<Estimate> best_tiles(const kernels::Kernel& kernel, const plan::Targ
 
 double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
-  const double instructions = work.points * (work.arithmetic + 2 * access_cost * work.loads);
+  const double instructions = work.points * (work.arithmetic + 1.5 * access_cost * work.loads);
   return launch_seconds + std::max(work.bytes / bytes_per_second,
                                    instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
                               target.compute_units;

@@ -148,7 +148,9 @@ class StencilBuilder {
   /// Near an edge a border rule reads another neighbour than the one asked for; `neighbour` gives each on the
   /// torus.
   Value under_border(std::size_t axis, Shift shift, const std::function<Value(std::int64_t)>& neighbour) {
-    if (shift.border == Border::Cyclic) return neighbour(shift.by);
+    if (shift.border == Border::Cyclic && shift.by != 0)
+      (axis == 0 ? draft_.kernel.wraps_rows : draft_.kernel.wraps_columns) = true;
+    if (shift.border == Border::Cyclic || shift.border == Border::Zero) return neighbour(shift.by);
     const std::int64_t extent = domain_[axis];
     const std::int64_t direction = shift.by < 0 ? -1 : 1;
     const auto from_edge = [&](std::int64_t distance) {
