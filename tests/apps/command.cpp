@@ -23,7 +23,7 @@ Command::Command() { fs::create_directory(folder / "no-drivers"); }
 pid_t Command::start(const std::string& arguments, const std::string& prefix) const {
   const std::string script =
       fmt::format(R"(cd "$1" && exec >"$2/out" 2>"$2/err" {} "$0" {})", prefix, arguments);
-  const fs::path program = fs::read_symlink("/proc/self/exe").replace_filename("pinion");
+  const fs::path program = beside_this_program("pinion");
   const std::array<const char*, 7> words{
       "sh", "-c", script.c_str(), program.c_str(), folder.path().c_str(), streams_.path().c_str(), nullptr};
   pid_t process = 0;

@@ -8,10 +8,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path beside_this_program(const std::string& name) {
-  return fs::read_symlink("/proc/self/exe").parent_path() / name;
-}
-
 std::vector<std::string> sources_of(const Machine& machine) {
   std::vector<std::string> sources;
   for (const ProgramInfo& program : machine.runtime_info().programs) sources.push_back(program.source);

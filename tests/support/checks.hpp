@@ -49,6 +49,11 @@ auto fails_with(const Parts&... parts) {
   return ::testing::ThrowsMessage<Kind>(::testing::AllOf(::testing::HasSubstr(parts)...));
 }
 
+/// Found at run time, so that a copy of the programs' folder works on another machine.
+inline std::filesystem::path beside_this_program(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
 /// A new empty folder, removed with this object.
 class ScratchFolder {
  public:

@@ -12,7 +12,7 @@ namespace {
 
 using kernels::Schedule;
 
-// One compute unit of an H100. The weights below were fitted to about 1,400 timed tiles of nine models.
+// One compute unit of an H100. The weights below were fitted to rank about 1,600 timed tiles of nine models.
 constexpr double cycles_per_second = 2e9;
 constexpr double warps_issued_per_cycle = 4;
 constexpr double bytes_per_second = 3e12 / 132;
@@ -23,13 +23,13 @@ constexpr double launch_seconds = 3.4e-6;
 
 // In instructions.
 constexpr double trade_cost = 2;
-constexpr double access_cost = 4.5;
-constexpr double wrapped_access_cost = 17;  ///< For each number, where a tile hangs over the grid's side.
-constexpr double border_select_cost = 1.4;
-constexpr double serial_discount = 0.35;
+constexpr double access_cost = 2.7;
+constexpr double wrapped_access_cost = 8;  ///< For each number, where a tile hangs over the grid's side.
+constexpr double border_select_cost = 11;
+constexpr double serial_discount = 0.4;
 /// The warps that it takes to hide latency: a few, and many more for serial chains.
-constexpr double latency_warps = 2.5;
-constexpr double serial_latency_warps = 30;
+constexpr double latency_warps = 5.2;
+constexpr double serial_latency_warps = 22;
 /// A longer loop no longer fits the instruction cache.
 constexpr double cached_instructions = 800;
 
@@ -112,9 +112,9 @@ class TileCosts {
                  std::int64_t most_resident) const {
     const kernels::TileShape shape = tile_shape(stencil_, schedule);
     const Shape& domain = stencil_.kernel.domain;
-    const double tiles_per_unit = divide_up(shape.count(domain), target_.compute_units);
-    const double resident = std::min<double>(most_resident, tiles_per_unit);
-    const double waves = tiles_per_unit / resident + (tiles_per_unit > resident ? 0.3 : 0);
+    const double tiles_per_unit = static_cast<double>(shape.count(domain)) / target_.compute_units;
+    const double resident = std::min<double>(most_resident, std::ceil(tiles_per_unit));
+    const double waves = tiles_per_unit > resident ? tiles_per_unit / resident + 0.2 : 1;
     const double warps = resident * schedule.group_size() / 32;
     const double words_moved = 2 * work_.state_words + work_.field_words;
 
@@ -132,7 +132,7 @@ class TileCosts {
     const double moving = 4 * words_moved * domain.count() * (1 + 8.0 / shape.useful[1]) /
                           (bytes_per_second * target_.compute_units);
     // The more groups share a unit, the better one's transfers hide behind another's arithmetic.
-    const double overlap = 3.6 - 1.9 / resident;
+    const double overlap = 2.2 - 0.8 / resident;
     return std::pow(std::pow(computing, overlap) + std::pow(moving, overlap), 1 / overlap) + launch_seconds;
   }
 
@@ -155,7 +155,7 @@ std::vector<Estimate> best_tiles(const kernels::Kernel& kernel, const plan::Targ
 
 double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
-  const double instructions = work.points * (work.arithmetic + 1.5 * access_cost * work.loads);
+  const double instructions = work.points * (work.arithmetic + 3 * access_cost * work.loads);
   return launch_seconds + std::max(work.bytes / bytes_per_second,
                                    instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
                               target.compute_units;
