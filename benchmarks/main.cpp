@@ -38,8 +38,9 @@ void run(const std::vector<std::string>& chosen, const Options& options, int run
     print_row(report["workloads"].back(), workload.grid);
   }
   if (json_path.empty()) return;
-  if (!(std::ofstream(json_path) << report.dump(1) << std::endl))
-    throw Error("cannot write '" + json_path + "'");  // NOLINT(performance-avoid-endl)
+  std::ofstream file(json_path);
+  file << report.dump(1) << '\n' << std::flush;
+  if (!file) throw Error("cannot write '" + json_path + "'");
 }
 
 }  // namespace

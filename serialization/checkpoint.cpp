@@ -20,10 +20,12 @@ using serialization::Manifest;
 /// The nodes whose arrays follow the records, in order: constants and parameters, then states.
 std::vector<ir::NodeId> saved_arrays(const ir::Dataflow& graph) {
   std::vector<ir::NodeId> nodes;
-  for (ir::NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].kind != ir::Kind::Compute) nodes.push_back(id);
+  for (const bool states : {false, true}) {
+    for (ir::NodeId id = 0; id < graph.size(); ++id) {
+      if (graph[id].kind != ir::Kind::Compute && (graph[id].kind == ir::Kind::State) == states)
+        nodes.push_back(id);
+    }
   }
-  std::ranges::stable_partition(nodes, [&](ir::NodeId id) { return graph[id].kind != ir::Kind::State; });
   return nodes;
 }
 

@@ -33,7 +33,7 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
   return totals;
 }
 
-/// Stores the first `count` lanes of each value.
+/// Stores the last `count` lanes of each value, from x on.
 void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
                  int count) {
   const int lanes = kernel.schedule.lanes;
@@ -47,7 +47,9 @@ void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const s
       source.line("{} = {};", memory_text("global", type, lanes, pointer, output.rows_align_to(lanes)),
                   printer.widened(values[k], type));
     } else {
-      printer.store_some(pointer, values[k], type, count);
+      const std::string vector = source.define(type_name(type, lanes), printer.widened(values[k], type));
+      for (int lane = 0; lane < count; ++lane)
+        source.line("({})[{}] = {};", pointer, lane, lane_of(vector, lanes - count + lane, lanes));
     }
   }
 }
@@ -94,7 +96,7 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
   const auto each_vector =
       each_position(source, "x", fmt::format("item % {} * {}", column_blocks, schedule.columns),
                     schedule.columns, schedule.lanes, columns);
-  branch_on_vector(source, kernel, outer.rank(), columns,
+  branch_on_vector(source, kernel, outer.rank(), columns, Tail::StepsBack,
                    [&](Printer& printer, const Code& x, bool is_whole) {
                      std::vector<Code> axes = outer_axes;
                      axes.push_back(x);

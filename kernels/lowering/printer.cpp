@@ -211,12 +211,6 @@ Code Printer::load_at(std::uint32_t input, const std::vector<Code>& indices) {
   return load(input, offset);
 }
 
-void Printer::store_some(const std::string& pointer, const Code& value, Scalar type, int count) {
-  const std::string vector = define(type, Form::Vector, widened(value, type)).text;
-  for (int lane = 0; lane < count; ++lane)
-    source_.line("({})[{}] = {};", pointer, lane, lane_of(vector, lane, lanes_));
-}
-
 std::string Printer::mask_for(const std::string& condition, Scalar type, int lanes) const {
   return lanes > 1 && type == Scalar::Float64 ? fmt::format("convert_long{}({})", lanes, condition)
                                               : condition;

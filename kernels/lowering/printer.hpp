@@ -59,8 +59,6 @@ class Printer {
 
   /// The text of `code` as a whole vector.
   std::string widened(const Code& code, ir::Scalar type) const;
-  /// Writes the first `count` lanes to global memory, one at a time.
-  void store_some(const std::string& pointer, const Code& value, ir::Scalar type, int count);
 
  private:
   Code define(ir::Scalar type, Form form, const std::string& value);

@@ -66,11 +66,12 @@ class TreeLowering {
     std::vector<Code> axes = point;
     for (Code& index : split_position(source_, "row", leading_axes(reduction_.extents)))
       axes.push_back(index);
-    branch_on_vector(source_, kernel_, axes.size(), row, [&](Printer& printer, const Code& x, bool is_whole) {
-      std::vector<Code> all_axes = axes;
-      all_axes.push_back(x);
-      add_terms(print_body(printer, kernel_, all_axes), is_whole);
-    });
+    branch_on_vector(source_, kernel_, axes.size(), row, Tail::RepeatsLast,
+                     [&](Printer& printer, const Code& x, bool is_whole) {
+                       std::vector<Code> all_axes = axes;
+                       all_axes.push_back(x);
+                       add_terms(print_body(printer, kernel_, all_axes), is_whole);
+                     });
   }
 
   void add_terms(const std::vector<Code>& terms, bool is_whole) {

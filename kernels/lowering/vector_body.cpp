@@ -59,7 +59,7 @@ std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::
   return codes_of(kernel.body.results);
 }
 
-void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end,
+void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end, Tail tail,
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit) {
   const int lanes = kernel.schedule.lanes;
   const std::int64_t extent = kernel.extents()[axis];
@@ -73,8 +73,12 @@ void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, st
   };
   const auto emit_rest = [&] {
     Printer printer(source, kernel, axes);
-    emit(printer, printer.fold(x, {0, round_up(end, lanes) - 1}, extent, Border::Clamp),
-         round_up(end, lanes) == extent);
+    if (round_up(end, lanes) == extent) return emit(printer, x, true);
+    emit(printer,
+         tail == Tail::StepsBack
+             ? Code{source.define("idx", fmt::format("min(x, (idx){})", extent - lanes)), Form::Ramp}
+             : printer.fold(x, {0, round_up(end, lanes) - 1}, extent, Border::Clamp),
+         false);
   };
 
   const std::optional<ir::Range> interior = interior_of(kernel, axis);

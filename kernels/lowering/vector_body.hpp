@@ -21,10 +21,16 @@ Shape leading_axes(const Shape& shape);
 /// Prints the whole body and returns its results.
 std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes);
 
+/// What a vector that would pass the end of its axis holds.
+enum class Tail : std::uint8_t {
+  StepsBack,    ///< The axis's last whole vector, which needs no gathers.
+  RepeatsLast,  ///< Its own positions, and the last one again in the lanes beyond.
+};
+
 /// Writes code for the vector whose lane 0 is at `x` on `axis`, where x is a multiple of the width and below
 /// `end`. `emit` is called for up to two branches, with the axis's code: whole vectors in the interior, which
-/// need no border logic, and the rest, whose lanes past the axis's end repeat its last position.
-void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end,
+/// need no border logic, and the rest. `is_whole` is false if the branch may meet a tail.
+void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end, Tail tail,
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit);
 
 }  // namespace pinion::kernels

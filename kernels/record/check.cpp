@@ -33,7 +33,8 @@ bool is_sound_schedule(const Kernel& kernel) {
   const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;
   if (s.is_stencil() && (kernel.reduction || kernel.domain.rank() != 2)) return false;
   switch (s.scheme) {
-    case Scheme::Map: return !is_tree && s.columns % s.lanes == 0;
+    case Scheme::Map:
+      return !is_tree && s.columns % s.lanes == 0 && s.lanes <= kernel.domain.extents().back();
     case Scheme::Tree:
       return is_tree && ir::tree::lanes % (s.lanes * s.group_size()) == 0 &&
              kernel.stores.size() <= max_tree_stores;

@@ -37,7 +37,7 @@ class Generator {
     for (int k = 0, count = 2 + below(6); k < count; ++k) pool_.push_back(operation());
     for (const Field& state : states) {
       // A state may take another's value as it is; the others stay within (-1, 1).
-      const Field other = states[below(std::ssize(states))];
+      const Field& other = states[below(std::ssize(states))];
       const Field mixed = 0.5 * state + pool_.back() + pick();
       const bool copies = &state != states.data() && other.type() == state.type() && below(5) == 0;
       state.next(copies ? other : cast(mixed / (1 + abs(mixed)), state.element()));

@@ -51,12 +51,13 @@ class Partitioner {
   }
 
   std::vector<Group> finish() {
-    std::ranges::stable_sort(groups_, std::greater(), &OpenGroup::depth);
-    std::vector<Group> groups;
+    std::multimap<int, Group*, std::greater<>> deepest_first;
     for (OpenGroup& group : groups_) {
       std::ranges::sort(group.stored);
-      if (!group.stored.empty()) groups.push_back(std::move(static_cast<Group&>(group)));
+      if (!group.stored.empty()) deepest_first.emplace(group.depth, &group);
     }
+    std::vector<Group> groups;
+    for (const auto& [depth, group] : deepest_first) groups.push_back(std::move(*group));
     return groups;
   }
 
