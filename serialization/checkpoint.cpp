@@ -1,7 +1,6 @@
 #include "pinion/checkpoint.hpp"
 
 #include <algorithm>
-#include <cerrno>
 
 #include "atomic_file.hpp"
 #include "blocks.hpp"
@@ -9,6 +8,7 @@
 #include "encoding.hpp"
 #include "instance.hpp"
 #include "ir/fail.hpp"
+#include "ir/limits.hpp"
 #include "lowering/lower.hpp"
 
 namespace pinion {
@@ -36,11 +36,16 @@ class Checkpoint {
     naming_the_file([&] {
       blocks_.emplace(path_);
       manifest = serialization::decode_manifest(blocks_->read());
-      plan = serialization::decode_plan(blocks_->read(), manifest.graph);
+      records_ = blocks_->read();
       arrays_ = saved_arrays(manifest.graph);
       std::uint64_t bytes = 0;
       for (const ir::NodeId id : arrays_) blocks_->expect_bytes(bytes += manifest.graph[id].type.bytes());
     });
+  }
+
+  /// Apart from the rest, so that the states can be read whatever the records hold.
+  void decode_plan() {
+    naming_the_file([&] { plan = serialization::decode_plan(records_, manifest.graph); });
   }
 
   /// The node of the next array, if there is one.
@@ -81,9 +86,16 @@ class Checkpoint {
 
   std::filesystem::path path_;
   std::optional<BlockReader> blocks_;
+  std::string records_;
   std::vector<ir::NodeId> arrays_;
   std::size_t position_ = 0;
 };
+
+/// Text from a file must not steer a terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, ir::is_control_character, '?');
+  return text;
+}
 
 bool asks_for_another_plan(const CompilerOptions& options) {
   return !options.disabled_passes.empty() || options.dump || options.steps_per_launch != 0;
@@ -113,6 +125,7 @@ void save(const Machine& machine, const std::filesystem::path& path) {
 
 Machine restore(const std::filesystem::path& path, const RestoreOptions& options) {
   Checkpoint file(path);
+  file.decode_plan();
   while (file.next() != nullptr && file.next()->kind != ir::Kind::State) {
     ir::Node& node = *file.next();
     node.data = file.read_next();
@@ -139,9 +152,11 @@ Machine restore(const std::filesystem::path& path, const Options& options) {
 
 CheckpointInfo inspect(const std::filesystem::path& path) {
   Checkpoint file(path);
+  file.decode_plan();
   file.verify_rest();
   const auto& [release, device, steps, graph] = file.manifest;
-  CheckpointInfo info{serialization::format_version, release, device, steps, engine::fields_of(graph)};
+  CheckpointInfo info{serialization::format_version, printable(release), printable(device), steps,
+                      engine::fields_of(graph)};
   if (file.plan)
     std::ranges::transform(file.plan->kernels, std::back_inserter(info.kernels), kernels::describe);
   return info;

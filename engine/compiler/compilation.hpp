@@ -56,6 +56,13 @@ struct Compilation {
 /// grid's.
 inline bool is_small_tensor(const FieldType& type) { return type.tensor.count() <= 32; }
 
+inline std::int64_t planes_at_a_point(const FieldType& type) {
+  return is_small_tensor(type) ? type.tensor.count() : 1;
+}
+
+/// The longest body of a kernel: drivers take more than linear time over a long one.
+inline constexpr std::int64_t most_instructions = 8000;
+
 /// What a load costs beside arithmetic when it comes from a cache, in additions.
 inline constexpr std::int64_t cached_load_cost = 2;
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ir/fail.hpp"
 #include "ir/limits.hpp"
 #include "plan.hpp"
@@ -10,6 +12,10 @@ void check_fits(const Plan& plan, Place place, const kernels::Register& reg) {
     require(buffer < plan.buffers.size() && reg.bytes() <= plan.buffers[buffer].bytes,
             "a field exceeds its buffer");
   }
+}
+
+bool has_two_buffers(const std::pair<const std::string, Readable>& field) {
+  return field.second.place.buffer != field.second.place.twin;
 }
 
 void check_launch(const Plan& plan, const Launch& launch, bool is_stride) {
@@ -42,6 +48,8 @@ void check(const Plan& plan, const ir::Dataflow& graph) {
   require(plan.sections.size() >= FirstProbe && plan.stride_steps >= 1 &&
               (plan.stride_steps == 1 || !plan.sections[Stride].empty()),
           "a section is missing");
+  require(!plan.sections[Step].empty() || std::ranges::none_of(plan.fields, has_two_buffers),
+          "no launch advances the states");
   for (std::size_t number = 0; number < plan.sections.size(); ++number) {
     for (const Launch& launch : plan.sections[number]) check_launch(plan, launch, number == Stride);
   }

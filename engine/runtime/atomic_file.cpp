@@ -59,9 +59,11 @@ void write_atomically(const fs::path& path, Durability durability,
 
   const fs::path target = fs::weakly_canonical(fs::absolute(path));  // Write through a link.
   const Temporary temporary(target.parent_path());
-  write_file(temporary.path, write);
+  write_file(temporary.path, [&](std::ostream& file) {
+    if (fs::exists(existing)) fs::permissions(temporary.path, existing.permissions());
+    write(file);
+  });
   if (durability == Durability::SurvivesPowerLoss) sync_to_disk(temporary.path);
-  if (fs::exists(existing)) fs::permissions(temporary.path, existing.permissions());
   fs::rename(temporary.path, target);
   if (durability == Durability::SurvivesPowerLoss) sync_to_disk(target.parent_path());
 } catch (const std::system_error& error) {

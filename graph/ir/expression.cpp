@@ -46,6 +46,17 @@ std::optional<std::int64_t> constant_index_of(const Instruction& instruction) {
   return instruction.data[0];
 }
 
+std::optional<std::int64_t> constant_position(const Expression& expression, std::span<const Value> indices,
+                                              const Shape& extents) {
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+    const auto index = constant_index_of(expression[indices[axis]]);
+    if (!index) return std::nullopt;
+    position = position * extents[axis] + *index;
+  }
+  return position;
+}
+
 std::int64_t arithmetic_cost(const Expression& expression) {
   std::int64_t cost = 0;
   for (const Instruction& instruction : expression.code) cost += traits(instruction.op).cost;

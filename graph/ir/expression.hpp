@@ -104,6 +104,10 @@ std::optional<double> literal_of(const Instruction& instruction);
 /// The number in an index that depends on nothing.
 std::optional<std::int64_t> constant_index_of(const Instruction& instruction);
 
+/// The row-major position in `extents` that `indices` name, if they are all constant.
+std::optional<std::int64_t> constant_position(const Expression& expression, std::span<const Value> indices,
+                                              const Shape& extents);
+
 /// The arithmetic in an expression, in additions. Loads and indices are not counted.
 std::int64_t arithmetic_cost(const Expression& expression);
 

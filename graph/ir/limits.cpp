@@ -24,8 +24,7 @@ std::optional<std::string> unmet_limit(const FieldType& type) {
 }
 
 bool is_sound_name(const std::string& name) {
-  return !name.empty() && name.size() <= max_name_bytes &&
-         std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+  return !name.empty() && name.size() <= max_name_bytes && std::ranges::none_of(name, is_control_character);
 }
 
 }  // namespace pinion::ir

@@ -20,6 +20,7 @@ bool is_countable(const Shape& shape);
 /// What a field's type should be and `type` is not; nothing if it is sound.
 std::optional<std::string> unmet_limit(const FieldType& type);
 
+inline bool is_control_character(unsigned char c) { return c < ' ' || c == 0x7f; }
 bool is_sound_name(const std::string& name);
 
 }  // namespace pinion::ir

@@ -33,7 +33,12 @@ void Stencil::find_dependences() {
         own[axis] = {std::max(own[axis].before, reaches[arg][axis].before),
                      std::max(own[axis].after, reaches[arg][axis].after)};
       }
-      if (op == Op::Neighbour) (data[axis] < 0 ? own[axis].before : own[axis].after) += std::abs(data[axis]);
+      if (op == Op::Neighbour && data[axis] != 0) {
+        (data[axis] < 0 ? own[axis].before : own[axis].after) += std::abs(data[axis]);
+        // What comes from beyond a tile's rim is rubbish, so cells along this axis can no longer stand for
+        // each other.
+        variation[axis] |= variation_[args[0]][1 - axis];
+      }
       reach[axis] = {std::max(reach[axis].before, own[axis].before),
                      std::max(reach[axis].after, own[axis].after)};
     }

@@ -1,5 +1,6 @@
 #include "ir/check.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/fail.hpp"
@@ -38,10 +39,15 @@ bool is_sound_schedule(const Kernel& kernel) {
     case Scheme::Tree:
       return is_tree && ir::tree::lanes % (s.lanes * s.group_size()) == 0 &&
              kernel.stores.size() <= max_tree_stores;
-    case Scheme::Tile:
+    case Scheme::Tile: {
+      const std::int64_t cells = std::int64_t{s.rows} * s.columns;
+      const std::int64_t planes = std::ranges::count(kernel.stores, false, &Store::uniform);
       return s.lanes == 1 &&
-             std::int64_t{s.rows} * s.columns <= max_tile_instructions / std::ssize(kernel.body.code) &&
+             cells <=
+                 max_tile_instructions / std::max(std::ssize(kernel.body.code), std::ssize(kernel.stores)) &&
+             cells * planes * s.group_size() <= max_tile_numbers &&
              (!s.shuffles || (32 % s.group_columns == 0 && s.group_size() % 32 == 0));
+    }
     case Scheme::Strip: return s.group_size() == 1 && s.columns % s.lanes == 0;
   }
   return false;

@@ -120,8 +120,10 @@ void check(const Kernel& kernel);
 // The compiler keeps within these, and `check` holds a file to them.
 inline constexpr std::int32_t max_steps_per_launch = 64;
 inline constexpr std::int64_t max_neighbour_distance = 32;
-inline constexpr std::int64_t max_tile_instructions =
-    1 << 16;  ///< The body's length times a work-item's cells.
+/// The body's length times a work-item's cells.
+inline constexpr std::int64_t max_tile_instructions = 1 << 14;
+/// The states of a whole group. A CPU driver keeps them on its stack.
+inline constexpr std::int64_t max_tile_numbers = 1 << 16;
 inline constexpr std::size_t max_tree_stores = 64;
 
 }  // namespace pinion::kernels

@@ -1,5 +1,6 @@
 #include "support/device.hpp"
 #include "support/models.hpp"
+#include "support/plans.hpp"
 
 namespace pinion::testing {
 namespace {
@@ -89,13 +90,36 @@ TEST(TimeFusion, IsNotBlockedByWhatNeverChanges) {
   EXPECT_EQ(launches_of(g, 12, four_steps()), 3);
 }
 
+TEST(TimeFusion, TakesAFilterThatChangesWithAClock) {
+  Graph g;
+  const Field u = random_state(g, "u", {20, 30});
+  const Field gain = g.state("gain", {}, 0.5);
+  gain.next(0.9 * gain);
+  u.next(convolve(u, shift(g.constant(random_array({{3, 3}, {}}, 1)) * gain, {0, 1}, Border::Cyclic),
+                  Border::Clamp));
+  EXPECT_EQ(launches_of(g, 12, four_steps()), 3);
+}
+
+TEST(TimeFusion, IsAsDeepWithAShiftedMaskAsWithAPlainOne) {
+  const auto depth = [](int distance) {
+    Graph g;
+    const Field u = g.state("u", {1024, 1024});
+    const Field mask = shift(g.state("mask", {1024, 1024}, 1), {distance, 0});
+    u.next(u + 0.1 * laplacian(u, Border::Clamp) + shift(mask, {distance, distance}));
+    return plan_for(g).stride_steps;
+  };
+  EXPECT_GT(depth(0), 1);
+  EXPECT_EQ(depth(2), depth(0));
+  EXPECT_EQ(depth(20), depth(0));
+}
+
 TEST(TimeFusion, SaysWhatBlocksIt) {
   Graph g;
   const Field u = random_state(g, "u", {8, 8});
   u.next(u / field_reduce_max(u));
   const std::string line = std::to_string(__LINE__ - 1);
   EXPECT_THAT(explain(compile(g)), HasSubstr("Not fused through time: field_reduce_max (fusion_test.cpp:" +
-                                             line + ") needs the whole grid"));
+                                             line + ") reduces a changing field"));
 }
 
 TEST(Grouping, FusesProducersIntoAStencilAndOutputsTogether) {

@@ -142,6 +142,14 @@ TEST(Scale, SharingDoesNotMultiplyTheWork) {
   EXPECT_EQ(machine.read("u").to_vector<float>(), std::vector<float>(32, 0x1p100F));
 }
 
+TEST(Scale, AFilterOverManyPlanesStaysALoop) {
+  Graph g;
+  const Field u = random_state(g, "u", {12, 20}, {32});
+  u.next(convolve(u, g.constant(random_array({{11, 11}, {}}, 1)), Border::Clamp));
+  ASSERT_LT(plan_for(g).kernels.at(0).kernel.body.code.size(), 200);
+  EXPECT_TRUE(runs_like_interpreter(g, {}, {1}));
+}
+
 TEST(Explain, GivesKernelsReasonsAndMemory) {
   const Machine machine = compile(gray_scott({128, 256}), with_schedules(Schedules::ForDevice, 4));
   EXPECT_THAT(

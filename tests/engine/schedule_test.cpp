@@ -95,6 +95,17 @@ TEST_P(EachShape, KeepsWithinAGridThatDoesNotWrap) {
   }
 }
 
+TEST_P(EachShape, ShiftsValuesAcrossTheAxisThatTheyVaryAlong) {
+  Graph g;
+  const Shape grid = {41, 70};
+  const Field u = g.state("u", grid);
+  const Field time = g.state("time", {}, 1);
+  time.next(time + 1);
+  u.next(u + shift(g.coordinate(grid, 1) > 10, {1, 0}, Border::Zero) +
+         laplacian(sq(g.coordinate(grid, 0)) * time, Border::Cyclic));
+  EXPECT_TRUE(runs_under(g, shape()));
+}
+
 TEST_P(EachShape, RunsARandomGraph) {
   EXPECT_TRUE(runs_under(random_graph(200 + GetParam(), {29, 50 - GetParam()}, Reads::Nearby), shape()));
 }

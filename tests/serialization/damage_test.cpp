@@ -136,6 +136,15 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
       [](auto&, plan::Plan& p) { p.buffers[p.fields["u"].place.twin].bytes -= 4; },
       [](auto&, plan::Plan& p) { p.sections[plan::Step][0].arguments[0].buffer = 99; },
       [](auto&, plan::Plan& p) { p.stride_steps = 6; },
+      [](auto&, plan::Plan& p) { p.sections[plan::Step].clear(); },
+      [](auto&, plan::Plan& p) {
+        p.kernels[p.sections[plan::Stride][0].kernel].kernel.schedule = {.scheme = kernels::Scheme::Tile,
+                                                                         .rows = 10,
+                                                                         .columns = 10,
+                                                                         .group_rows = 32,
+                                                                         .group_columns = 32,
+                                                                         .steps = 5};
+      },
       [](auto&, plan::Plan& p) { p.uploads[0].node = 3; },
       [&](auto&, plan::Plan& p) { first(p).domain = {10, 21}; },
       [&](auto&, plan::Plan& p) { first(p).stores[0].plane = 1; },
@@ -150,6 +159,17 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
     write(edits[k]);
     EXPECT_THAT([&] { restore(path); }, fails_with(path.string(), "unsound")) << "edit " << k;
   }
+}
+
+TEST_F(EditedRun, GivesUpItsStatesWhateverItsRecordsHold) {
+  write([](ir::Dataflow&, plan::Plan& edited) { edited.buffers.clear(); });
+  EXPECT_TRUE(same_bits(read_saved_field(path, "u"), machine.read("u")));
+}
+
+TEST_F(EditedRun, CannotSteerATerminal) {
+  manifest.device = "\x1b[2J";
+  write([](ir::Dataflow&, plan::Plan&) {});
+  EXPECT_EQ(inspect(path).device, "?[2J");
 }
 
 TEST_F(EditedRun, NeverAllocatesForACountThatItsBytesCannotHold) {

@@ -34,6 +34,11 @@ class Generator {
       clock.next(1 - 1.7 * clock * clock);
       gain_ = gain_ * clock;
     }
+    // Values that vary along one axis alone, steadily or not.
+    if (below(2) == 0) {
+      const Field ramp = graph_.coordinate(grid_, below(static_cast<std::int64_t>(grid_.rank()))) / 64;
+      pool_.push_back(below(2) == 0 ? ramp : ramp * gain_);
+    }
     for (int k = 0, count = 2 + below(6); k < count; ++k) pool_.push_back(operation());
     for (const Field& state : states) {
       // A state may take another's value as it is; the others stay within (-1, 1).

@@ -44,7 +44,11 @@ class Pool {
 
 void reuse_buffers(Compilation& compilation) {
   plan::Plan& plan = compilation.plan;
-  const std::vector<NodeId> states = compilation.graph.changing_states();
+  std::multimap<std::uint64_t, Place, std::greater<>> spares;
+  for (const NodeId state : compilation.graph.changing_states()) {
+    const Place spare = compilation.home(state).spare();
+    spares.emplace(plan.buffers[spare.buffer].bytes, spare);
+  }
   std::map<std::uint32_t, Place*> probe_results;
   for (auto& [name, field] : plan.fields) {
     if (field.section) probe_results[field.place.buffer] = &field.place;
@@ -60,7 +64,9 @@ void reuse_buffers(Compilation& compilation) {
     Pool pool(plan, shared);
     if (number != plan::Step &&
         number != plan::Stride) {  // Between steps a state's other copy holds nothing.
-      for (const NodeId state : states) pool.release(compilation.home(state).spare());
+      auto spare = spares.begin();
+      for (std::size_t k = 0; k < std::min(spares.size(), last_use.size()); ++k)
+        pool.release(spare++->second);
     }
     std::map<std::uint32_t, Place> assigned;
     for (plan::Launch& launch : section) {

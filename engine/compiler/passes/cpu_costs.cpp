@@ -13,14 +13,15 @@ using kernels::Schedule;
 // One core of a current server, under PoCL.
 constexpr double vector_operation_seconds = 0.15e-9;
 constexpr double ring_access_seconds = 0.25e-9;
-constexpr double ring_row_seconds = 3e-9;      ///< To find a row in a ring.
-constexpr double memory_row_seconds = 100e-9;  ///< To start on a new row in memory.
+constexpr double ring_row_seconds = 3e-9;     ///< To find a row in a ring.
+constexpr double memory_row_seconds = 15e-9;  ///< To start on a new row in memory.
 constexpr double memory_bytes_per_second = 15e9;
 constexpr double cache_bytes_per_second = 60e9;
 constexpr double launch_seconds = 15e-6;
 constexpr double first_cache_bytes = 32 << 10;
-/// Rings stay within the second-level cache of any core of the last ten years.
-constexpr std::int64_t most_ring_bytes = 256 << 10;
+/// Rings stay within the second-level cache: this much on any recent core, and half of it where the driver
+/// reports it as its local memory.
+constexpr std::int64_t safe_ring_bytes = 256 << 10;
 /// Fields up to this size for each core stay in the caches between launches.
 constexpr double cached_bytes = 2 << 20;
 
@@ -44,7 +45,9 @@ class StripCosts {
       const std::int64_t across = divide_up(domain_[1], widest);
       schedule.columns = static_cast<int>(round_up(divide_up(domain_[1], across), schedule.lanes));
       // A driver adds a little of its own to a kernel's local memory.
-      if (rings_.local_bytes(schedule) > std::min(most_ring_bytes, target_.local_bytes - 1024)) break;
+      if (rings_.local_bytes(schedule) >
+          std::max(std::min(safe_ring_bytes, target_.local_bytes - 1024), target_.local_bytes / 2))
+        break;
       for (const std::int64_t strips_per_core : {1, 2, 3, 4, 6, 8, 16}) {
         const std::int64_t down = std::max<std::int64_t>(1, strips_per_core * target_.compute_units / across);
         schedule.rows = static_cast<int>(std::min<std::int64_t>(divide_up(domain_[0], down), 1 << 20));

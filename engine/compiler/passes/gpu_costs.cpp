@@ -50,7 +50,10 @@ class TileCosts {
     const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1);
     const std::int64_t registers = round_up(work_.live_words * cells + temporaries, 8);
     if (registers > (target_.has_nvidia_extras ? 256 : 128)) return;
-    if (cells > 1 && cells * std::ssize(stencil_.kernel.body.code) > most_tile_instructions) return;
+    if (cells > 1 &&
+        cells * std::ssize(stencil_.kernel.body.code) + cells * std::ssize(stencil_.kernel.stores) >
+            most_tile_instructions)
+      return;
     Schedule schedule{.scheme = kernels::Scheme::Tile,
                       .rows = rows,
                       .columns = columns,

@@ -12,7 +12,7 @@ std::vector<Values> plane_positions(ir::Builder& builder, const ir::Node& node, 
   const FieldType& type = node.type;
   const bool is_small = is_small_tensor(type);
   std::vector<Values> positions;
-  for (std::int64_t plane = 0; plane < (is_small ? type.tensor.count() : 1); ++plane) {
+  for (std::int64_t plane = 0; plane < planes_at_a_point(type); ++plane) {
     Values& position = positions.emplace_back(builder.axes(domain_rank - type.grid.rank(), type.grid.rank()));
     const Values tensor =
         is_small ? builder.indices(type.tensor, plane) : builder.axes(0, type.tensor.rank());

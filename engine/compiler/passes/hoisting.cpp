@@ -9,6 +9,8 @@ namespace {
 
 /// Up to this cost, computing a value again takes less than loading it, and needs no memory.
 constexpr std::int64_t cheap_cost = 6;
+/// Reading farther would widen the halo of every fused step, however cheap the value is.
+constexpr std::int64_t harmless_reach = 1;
 
 }  // namespace
 
@@ -18,13 +20,12 @@ void hoist(Compilation& compilation) {
   std::vector<bool> changes(graph.size());
   for (const NodeId state : graph.changing_states()) changes[state] = true;
   std::vector<std::int64_t> costs(graph.size(), cached_load_cost);
-  std::vector<bool> is_local(graph.size(), true);
+  std::vector<std::int64_t> reaches(graph.size());
 
   const auto consider = [&](NodeId id, const Shape& reader_grid) {
     if (changes[id] || compilation.is_source(id)) return;
     const Shape& grid = graph[id].type.grid;
-    // What is not local would keep its readers from fusing through time, however cheap it is.
-    if (costs[id] > cheap_cost || !is_local[id] || (grid.rank() > 0 && grid != reader_grid))
+    if (costs[id] > cheap_cost || reaches[id] > harmless_reach || (grid.rank() > 0 && grid != reader_grid))
       compilation.hoisted.insert(id);
   };
   for (const NodeId id : Dependencies(graph).needed_by(rules, [](NodeId) { return false; })) {
@@ -36,8 +37,8 @@ void hoist(Compilation& compilation) {
       for (const NodeId input : inputs) consider(input, node.type.grid);
     } else {
       costs[id] = cone_cost(node, [&](NodeId input) { return costs[input]; });
-      is_local[id] = reads_only_nearby(graph, node) &&
-                     std::ranges::all_of(inputs, [&](NodeId in) { return is_local[in]; });
+      for (const NodeId input : inputs) reaches[id] = std::max(reaches[id], reaches[input]);
+      reaches[id] += reach_of(graph, node).value_or(harmless_reach + 1);
     }
   }
   for (const NodeId rule : rules) consider(rule, graph[rule].type.grid);

@@ -12,8 +12,6 @@ namespace {
 
 /// A store and a load through memory, in additions.
 constexpr std::int64_t round_trip_cost = 48;
-/// Drivers take more than linear time over a long kernel.
-constexpr std::int64_t most_instructions = 8000;
 constexpr std::int64_t most_repeats = 1 << 20;
 
 /// Walks from the results towards the sources, so that all of a node's readers are placed when its turn
@@ -87,9 +85,7 @@ class Partitioner {
             reduction.order};
   }
 
-  std::int64_t planes_of(NodeId id) const {
-    return is_small_tensor(graph_[id].type) ? graph_[id].type.tensor.count() : 1;
-  }
+  std::int64_t planes_of(NodeId id) const { return planes_at_a_point(graph_[id].type); }
 
   std::int64_t instructions(NodeId id, const Use& use) const {
     return std::ssize(graph_[id].body.code) * std::ssize(use.sites) * planes_of(id);

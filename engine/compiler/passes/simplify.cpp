@@ -12,6 +12,8 @@ using ir::Value;
 using ir::Values;
 
 constexpr std::int64_t most_unrolled_terms = 128;
+/// A small tensor's planes are written out too, and a driver's time grows faster than their product.
+constexpr std::int64_t most_terms_at_a_point = 300;
 
 ir::Expression unrolled(const ir::Node& node) {
   const ir::Reduction& reduction = *node.reduction;
@@ -36,14 +38,8 @@ std::optional<double> known_number(const ir::Node& source, const ir::Builder& bu
   if (source.kind == ir::Kind::Compute && !source.reduction)
     return ir::literal_of(source.body[source.body.results[0]]);
   if (source.kind != ir::Kind::Constant) return std::nullopt;
-  const Shape axes = source.type.axes();
-  std::int64_t position = 0;
-  for (std::size_t axis = 0; axis < at.size(); ++axis) {
-    const auto index = ir::constant_index_of(builder[at[axis]]);
-    if (!index) return std::nullopt;
-    position = position * axes[axis] + *index;
-  }
-  return source.data->at(position);
+  const auto position = ir::constant_position(builder.written(), at, source.type.axes());
+  return position ? std::optional(source.data->at(*position)) : std::nullopt;
 }
 
 /// The node that `node` merely copies.
@@ -62,7 +58,8 @@ std::optional<NodeId> copied_source(const ir::Dataflow& graph, const ir::Node& n
 void unroll(Compilation& compilation) {
   for (ir::Node& node : compilation.graph.nodes) {
     if (!node.reduction || node.reduction->order != ir::Order::Serial) continue;
-    if (node.reduction->extents.count() > most_unrolled_terms) continue;
+    const std::int64_t terms = node.reduction->extents.count();
+    if (terms > most_unrolled_terms || terms * planes_at_a_point(node.type) > most_terms_at_a_point) continue;
     node.body = unrolled(node);
     node.reduction.reset();
   }

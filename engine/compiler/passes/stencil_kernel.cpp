@@ -14,8 +14,9 @@ using ir::Op;
 using ir::Value;
 using ir::Values;
 
-/// Beyond this a step is bound by arithmetic, and fusing it through time only repeats work in the halos.
-constexpr std::size_t most_instructions = 8000;
+/// A field of up to this many numbers on another grid, such as a computed filter, is held as that many
+/// uniform values.
+constexpr std::int64_t most_table_entries = 128;
 
 struct Shift {
   std::int64_t by = 0;
@@ -49,7 +50,8 @@ class StencilBuilder {
     for (const NodeId id : nodes) {
       if (!compilation_.is_resident(id)) compute(id);
       if (obstacle_) return *obstacle_;
-      if (builder_.written().code.size() > most_instructions) return "one step is too long to gain from it";
+      if (std::ssize(builder_.written().code) > most_instructions)
+        return "one step is too long to gain from it";
     }
     Values results;
     for (const kernels::Store& store : draft_.kernel.stores)
@@ -97,48 +99,48 @@ class StencilBuilder {
     const ir::Node& node = graph_[id];
     const auto refuse = [&](const char* why) { obstacle_ = fmt::format("{} {}", ir::describe(node), why); };
     if (node.reduction) {
-      return refuse(node.reduction->order == ir::Order::Tree ? "needs the whole grid in every step"
+      return refuse(node.reduction->order == ir::Order::Tree ? "reduces a changing field in every step"
                                                              : "is a loop over many terms");
     }
     if (!is_small_tensor(node.type)) return refuse("has too large a tensor to keep on chip");
-    if (node.type.grid.rank() > 0 && node.type.grid != grid_)
+    const bool is_table = lies_elsewhere(node.type);
+    if (is_table && node.type.count() > most_table_entries)
       return refuse("lies on another grid than the states it feeds");
+    const auto load = [&](NodeId source, ir::Scalar type, const Values& at) {
+      const std::optional<Value> value = read(source, at);
+      if (!value) refuse("reads far from its own point");
+      return value ? *value : builder_.literal(type, 0);
+    };
     Values values;
-    for (std::int64_t plane = 0; plane < node.type.tensor.count(); ++plane) {
-      values.push_back(builder_.splice(node.body, own_position(node.type, plane),
-                                       [&](NodeId source, ir::Scalar type, const Values& at) {
-                                         const std::optional<Value> value = read(source, at);
-                                         if (!value) refuse("reads far from its own point");
-                                         return value ? *value : builder_.literal(type, 0);
-                                       })[0]);
+    for (std::int64_t k = 0; k < (is_table ? node.type.count() : node.type.tensor.count()); ++k) {
+      const Values position = is_table ? builder_.indices(node.type.axes(), k) : own_position(node.type, k);
+      values.push_back(builder_.splice(node.body, position, load)[0]);
     }
     planes_[id] = std::move(values);
   }
 
+  bool lies_elsewhere(const FieldType& type) const { return type.grid.rank() > 0 && type.grid != grid_; }
+
   std::optional<Value> read(NodeId source, const Values& at) {
     const FieldType& type = graph_[source].type;
-    const auto is_constant = [&](Value index) { return ir::constant_index_of(builder_[index]).has_value(); };
-    const bool changes = graph_[source].next.value_or(source) != source;
-    if (!planes_.contains(source) && changes) return std::nullopt;  // A state on another grid.
-    if (!planes_.contains(source) && std::ranges::all_of(at, is_constant))
-      return draft_.load(builder_, graph_, source, at);
-    if (type.grid.rank() > 0 && type.grid != grid_) return std::nullopt;
+    const bool is_on_chip = planes_.contains(source);
+    if (!is_on_chip && graph_[source].next.value_or(source) != source)
+      return std::nullopt;  // A state on another grid.
+    const std::optional<std::int64_t> entry = ir::constant_position(builder_.written(), at, type.axes());
+    if (!is_on_chip && entry) return draft_.load(builder_, graph_, source, at);
+    if (lies_elsewhere(type)) return entry ? std::optional(planes_.at(source)[*entry]) : std::nullopt;
 
+    const auto plane =
+        ir::constant_position(builder_.written(), std::span(at).subspan(type.grid.rank()), type.tensor);
+    if (!plane) return std::nullopt;
     std::array<Shift, 2> shifts;
-    std::int64_t plane = 0;
-    for (std::size_t k = 0; k < at.size(); ++k) {
-      if (k >= type.grid.rank()) {
-        const auto index = ir::constant_index_of(builder_[at[k]]);
-        if (!index) return std::nullopt;
-        plane = plane * type.tensor[k - type.grid.rank()] + *index;
-        continue;
-      }
+    for (std::size_t k = 0; k < type.grid.rank(); ++k) {
       const std::size_t axis = k + 2 - type.grid.rank();
       const auto shift = shift_of(builder_.written(), at[k], axis, domain_[axis]);
       if (!shift) return std::nullopt;
       shifts[axis] = *shift;
     }
-    const Value own = own_value(source, plane);
+    const Value own = own_value(source, *plane);
     return under_border(0, shifts[0], [&](std::int64_t rows) {
       return under_border(1, shifts[1],
                           [&](std::int64_t columns) { return builder_.neighbour(own, rows, columns); });
@@ -178,16 +180,20 @@ class StencilBuilder {
 
 }  // namespace
 
-bool reads_only_nearby(const ir::Dataflow& graph, const ir::Node& node) {
-  const auto is_near = [&](const ir::Instruction& load) {
-    if (load.op != Op::Load) return true;
+std::optional<std::int64_t> reach_of(const ir::Dataflow& graph, const ir::Node& node) {
+  if (node.reduction || !is_small_tensor(node.type)) return std::nullopt;
+  std::int64_t reach = 0;
+  for (const ir::Instruction& load : node.body.code) {
+    if (load.op != Op::Load) continue;
     const Shape& grid = graph.nodes[load.data[0]].type.grid;
     for (std::size_t axis = 0; axis < grid.rank(); ++axis) {
-      if (grid != node.type.grid || !shift_of(node.body, load.args[axis], axis, grid[axis])) return false;
+      const auto shift =
+          grid == node.type.grid ? shift_of(node.body, load.args[axis], axis, grid[axis]) : std::nullopt;
+      if (!shift) return std::nullopt;
+      reach = std::max(reach, std::abs(shift->by));
     }
-    return true;
-  };
-  return !node.reduction && is_small_tensor(node.type) && std::ranges::all_of(node.body.code, is_near);
+  }
+  return reach;
 }
 
 std::variant<Draft, std::string> stencil_kernel(const Compilation& compilation, const Shape& grid,

@@ -9,8 +9,9 @@
 
 namespace pinion::compiler {
 
-/// Whether the node is no reduction, and loads only 0-D fields and points of its own grid near its own.
-bool reads_only_nearby(const ir::Dataflow& graph, const ir::Node& node);
+/// How far from its own point the node reads, if it is no reduction and loads only 0-D fields and nearby
+/// points of its own grid.
+std::optional<std::int64_t> reach_of(const ir::Dataflow& graph, const ir::Node& node);
 
 /// The body of one step for `states`, which are 0-D or lie on `grid`; or why there can be none. `nodes` are
 /// all that their rules need, inputs first.

@@ -118,10 +118,10 @@ void fuse_through_time(Compilation& compilation) {
         wanted == 1 ? "steps_per_launch is 1" : "the halos of more steps would cost more than they save";
   } else {
     plan.stride_steps = steps;
-    plan.sections[plan::Stride] =
-        section(compilation, drafts, best,
-                wanted > 0 ? "no more steps were asked for, or fit"
-                           : "the halos of more steps would cost more than they save");
+    const char* reason = steps == depths.rbegin()->first
+                             ? "no more steps fit, or are allowed in one launch"
+                             : "the halos of more steps would cost more than they save";
+    plan.sections[plan::Stride] = section(compilation, drafts, best, reason);
   }
   compilation.drop_unused();
 }
