@@ -117,7 +117,7 @@ class Executor::OnDevice {
     RuntimeInfo info{
         {(*context_)->getInfo<CL_CONTEXT_NUM_DEVICES>(), (*context_)->getInfo<CL_CONTEXT_REFERENCE_COUNT>()}};
     for (const auto& [program, program_info] : programs_) {
-      const cl::Kernel kernel(*program, program_info.kernel_name.c_str());
+      const cl::Kernel kernel(**program, program_info.kernel_name.c_str());
       info.programs.push_back(program_info);
       info.kernels.push_back({kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel.getInfo<CL_KERNEL_NUM_ARGS>(),
                               kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_),
@@ -146,7 +146,7 @@ class Executor::OnDevice {
 
   Tracked<cl::Kernel> bind(const plan::Launch& launch, bool swapped) const {
     const auto& [program, info] = programs_[launch.kernel];
-    Tracked kernel(cl::Kernel(*program, info.kernel_name.c_str()));
+    Tracked kernel(cl::Kernel(**program, info.kernel_name.c_str()));
     for (cl_uint number = 0; const plan::Place& place : launch.arguments)
       kernel->setArg(number++, buffer(place, swapped));
     if (plan_.kernels[launch.kernel].kernel.schedule.is_stencil())

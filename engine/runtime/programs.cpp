@@ -4,9 +4,11 @@
 #include <atomic>
 #include <chrono>
 #include <future>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <tuple>
 
 #include "binary_cache.hpp"
 #include "ir/fail.hpp"
@@ -45,6 +47,24 @@ Tracked<cl::Program> from_source(const cl::Context& context, const cl::Device& d
   return program;
 }
 
+struct SharedProgram {
+  std::mutex building;
+  std::optional<Tracked<cl::Program>> program;
+};
+
+/// One for all the machines that need it. That saves builds, and PoCL aborts if a program is built on one
+/// thread while its twin runs on another.
+std::shared_ptr<SharedProgram> shared_program(const DeviceInfo& device, const ProgramInfo& info) {
+  static std::mutex mutex;
+  static std::map<std::tuple<std::size_t, std::string, std::string>, std::weak_ptr<SharedProgram>> programs;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(programs, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<SharedProgram>& entry = programs[{device.index, info.build_options, info.source}];
+  std::shared_ptr<SharedProgram> shared = entry.lock();
+  if (!shared) entry = shared = std::make_shared<SharedProgram>();
+  return shared;
+}
+
 BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const kernels::Record& record,
                    const std::filesystem::path& cache) {
   const auto start = std::chrono::steady_clock::now();
@@ -52,7 +72,10 @@ BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const k
   ProgramInfo info{kernels::entry_name(record.kernel), record.source,
                    build_options(device, record.kernel.schedule)};
   const CacheEntry entry(cache, device, info.build_options, info.source);
-  auto program = cache.empty() ? std::nullopt : from_cache(context, handle, entry, info.build_options);
+  const std::shared_ptr<SharedProgram> shared = shared_program(device, info);
+  auto& [building, program] = *shared;
+  const std::scoped_lock lock(building);
+  if (!program && !cache.empty()) program = from_cache(context, handle, entry, info.build_options);
   info.from_cache = program.has_value();
   if (!program) {
     program = from_source(context, handle, info);
@@ -60,7 +83,7 @@ BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const k
   }
   info.build_log = (*program)->getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle);
   info.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return {std::move(*program), std::move(info)};
+  return {{shared, &*program}, std::move(info)};
 }
 
 }  // namespace
@@ -70,7 +93,7 @@ std::vector<BuiltProgram> build_programs(const cl::Context& context, const Devic
                                          const BuildSettings& settings) {
   const std::filesystem::path cache =
       settings.cache_directory ? std::filesystem::path(*settings.cache_directory) : default_cache_directory();
-  std::vector<std::optional<BuiltProgram>> built(records.size());
+  std::vector<BuiltProgram> built(records.size());
   std::atomic<std::size_t> next = 0;
   std::mutex one_callback;
   const auto work = [&] {
@@ -78,7 +101,7 @@ std::vector<BuiltProgram> build_programs(const cl::Context& context, const Devic
       for (std::size_t k = next++; k < records.size(); k = next++) {
         built[k] = build(context, device, records[k], cache);
         const std::scoped_lock lock(one_callback);
-        if (settings.on_build) settings.on_build(built[k]->info);
+        if (settings.on_build) settings.on_build(built[k].info);
       }
     } catch (...) {
       next = records.size();
@@ -91,11 +114,7 @@ std::vector<BuiltProgram> build_programs(const cl::Context& context, const Devic
   std::vector<std::future<void>> workers(std::min<std::size_t>(records.size(), threads));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
-
-  std::vector<BuiltProgram> programs;
-  programs.reserve(built.size());
-  for (auto& program : built) programs.push_back(std::move(*program));
-  return programs;
+  return built;
 }
 
 }  // namespace pinion::runtime

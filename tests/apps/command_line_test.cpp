@@ -101,6 +101,15 @@ TEST_F(CommandLine, ExplainsTheKernelsAndDrawsTheGraph) {
   expect_failure(1, "run heat --dot absent/heat.dot", "cannot write 'absent/heat.dot': No such file");
 }
 
+TEST_F(CommandLine, EightProcessesShareAColdCacheAndALaterOneBuildsNothing) {
+  const std::string arguments = "run heat --size 23x41 --steps 5 --explain";
+  const std::string own_cache = "env PINION_CACHE_DIR=cache";
+  EXPECT_THAT(succeed(arguments, own_cache + R"( sh -c 'seq 8 | xargs -P 8 -I {} "$0" "$@"')").out,
+              HasSubstr("built in"));
+  EXPECT_THAT(succeed(arguments, own_cache).out,
+              AllOf(HasSubstr("from the cache"), ::testing::Not(HasSubstr("built in"))));
+}
+
 TEST_F(CommandLine, OutputThatIsLostIsAnError) { expect_failure(1, "devices >/dev/full", "No space left"); }
 
 }  // namespace

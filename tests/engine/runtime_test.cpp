@@ -96,6 +96,9 @@ TEST(LiveObjects, AreReportedByTypeAndNoneOutlivesItsMachine) {
                                                       {"cl_program", 1}, {"cl_kernel", 2},
                                                       {"cl_mem", 2},     {"cl_event", 1}};
     EXPECT_EQ(live_objects(), expected);
+    const Machine twin = compile(heat({16, 32}), without({"time-fusion"}));
+    EXPECT_EQ(live_objects()["cl_program"], 1);
+    EXPECT_EQ(live_objects()["cl_kernel"], 4);
   }
   EXPECT_THAT(live_objects(), ::testing::IsEmpty());
 }
@@ -188,7 +191,7 @@ TEST_F(Cache, RefusesAnotherProgramsEntry) {
   EXPECT_NE(hits(), hits(Border::Clamp));
 }
 
-TEST_F(Cache, IsSharedColdByEightWriters) {
+TEST_F(Cache, IsSharedColdByEightThreads) {
   std::vector<std::future<bool>> runs(8);
   for (auto& run : runs) run = std::async(std::launch::async, [&] { return hits(); });
   for (auto& run : runs) run.get();

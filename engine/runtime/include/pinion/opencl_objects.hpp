@@ -30,7 +30,7 @@ struct ProgramInfo {
   std::string build_options;
   std::string build_log;
   double build_seconds = 0;
-  bool from_cache = false;
+  bool from_cache = false;  ///< From the disk, or shared with another machine.
 };
 
 struct KernelInfo {
