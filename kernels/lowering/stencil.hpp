@@ -22,7 +22,7 @@ struct Reach {
 ///
 /// The body treats the grid as a torus: a cell outside it holds the value of the cell it wraps to, and other
 /// border rules are selects on the wrapped position. So any size, and any mix of borders, is right at every
-/// stage of every step.
+/// stage of every step. Along an axis where no result depends on the wrap, cells outside may hold anything.
 class Stencil {
  public:
   explicit Stencil(const Kernel& kernel);

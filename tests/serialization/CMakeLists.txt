@@ -6,4 +6,4 @@ pinion_test(checkpoint_tests USES pinion_serialization
             SOURCES damage_test.cpp resume_test.cpp $<TARGET_OBJECTS:random_graph>)
 target_link_libraries(checkpoint_tests PRIVATE cereal::cereal)
 add_dependencies(checkpoint_tests resume_checkpoint)
-configure_file(version-1.pinion ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(version-1.pinion ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/version-1.pinion COPYONLY)
