@@ -52,7 +52,7 @@ plan::Place Compilation::home(NodeId id) {
   const std::uint64_t bytes = kernels::register_for(node.type).bytes();
   const std::string holds = fmt::format("{}: {}", ir::describe(node), to_string(node.type));
   plan::Place place = plan.add_buffer(bytes, holds);
-  if (node.next.value_or(id) != id) place.twin = plan.add_buffer(bytes, holds + ", its other copy").buffer;
+  if (graph.is_changing_state(id)) place.twin = plan.add_buffer(bytes, holds + ", its other copy").buffer;
   if (node.data) plan.uploads.push_back({id, place});
   return homes[id] = place;
 }

@@ -57,7 +57,7 @@ Array Dataflow::fitted(const std::string& name, const Array& value) const {
 std::vector<NodeId> Dataflow::changing_states() const {
   std::vector<NodeId> states;
   for (NodeId id = 0; id < size(); ++id) {
-    if (nodes[id].next.value_or(id) != id) states.push_back(id);
+    if (is_changing_state(id)) states.push_back(id);
   }
   return states;
 }

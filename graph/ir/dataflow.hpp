@@ -59,7 +59,8 @@ struct Dataflow {
   /// `value` as the type of the state or parameter `name`. Throws if it does not fit.
   Array fitted(const std::string& name, const Array& value) const;
 
-  /// The states that have a rule which may change them.
+  /// Whether the node is a state with a rule which may change it.
+  bool is_changing_state(NodeId id) const { return nodes[id].next.value_or(id) != id; }
   std::vector<NodeId> changing_states() const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "ir/expression.hpp"
 #include "ir/integers.hpp"
@@ -30,6 +31,10 @@ struct Reduction {
 
   bool operator==(const Reduction&) const = default;
 };
+
+inline bool is_tree(const std::optional<Reduction>& reduction) {
+  return reduction && reduction->order == Order::Tree;
+}
 
 /// The tree order. Rows are padded with the identity to a multiple of `row_multiple`, and the terms, laid end
 /// to end, are cut into blocks. Within a block, lane l takes terms l, l + lanes, l + 2 lanes... serially;

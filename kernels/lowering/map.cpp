@@ -13,7 +13,7 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
   std::vector<Code> totals;
   for (const Store& store : kernel.stores) {
     const ir::Scalar type = kernel.type_of(store);
-    totals.push_back({fmt::format("total{}", totals.size()), lanes == 1 ? Form::Uniform : Form::Vector});
+    totals.push_back({fmt::format("total{}", totals.size()), across_lanes(Form::Vector, lanes)});
     source.line("{} {} = {};", type_name(type, lanes), totals.back().text,
                 literal_text(type, reduction.identity()));
   }

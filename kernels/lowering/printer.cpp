@@ -104,7 +104,6 @@ Code Printer::define(Scalar type, Form form, const std::string& value) {
 std::string Printer::widened(const Code& code, Scalar type) const {
   if (lanes_ == 1 || code.form == Form::Vector) return code.text;
   const std::string vector = type_name(type, lanes_);
-  if (type == Scalar::Bool) return fmt::format("({})({} ? -1 : 0)", vector, code.text);
   if (code.form == Form::Uniform) return fmt::format("({})({})", vector, code.text);
   std::vector<int> steps(lanes_);
   std::iota(steps.begin(), steps.end(), 0);

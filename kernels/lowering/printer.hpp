@@ -18,6 +18,9 @@ enum class Form : std::uint8_t {
   Vector,
 };
 
+/// The form of a value that runs across `lanes` as `form` says. With one lane, every value is a scalar.
+inline Form across_lanes(Form form, int lanes) { return lanes == 1 ? Form::Uniform : form; }
+
 /// A printed value: a name or a literal.
 struct Code {
   std::string text;
@@ -57,7 +60,7 @@ class Printer {
   /// `index + by`.
   Code offset(const Code& index, const std::string& by);
 
-  /// The text of `code` as a whole vector.
+  /// The text of a number or an index as a whole vector.
   std::string widened(const Code& code, ir::Scalar type) const;
 
  private:

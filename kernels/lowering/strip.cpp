@@ -47,8 +47,8 @@ class StripLowering {
  private:
   using Codes = std::map<Value, Code>;
 
-  Form vector_form() const { return lanes_ == 1 ? Form::Uniform : Form::Vector; }
-  Code column() const { return {"column", lanes_ == 1 ? Form::Uniform : Form::AlignedRamp}; }
+  Form vector_form() const { return across_lanes(Form::Vector, lanes_); }
+  Code column() const { return {"column", across_lanes(Form::AlignedRamp, lanes_)}; }
 
   template <class Visit>
   void each_plane(Visit visit) const {

@@ -17,7 +17,7 @@ class TreeLowering {
         reduction_(*kernel.reduction),
         printer_(source, kernel, ir::whole_axes(kernel.extents())),
         lanes_(kernel.schedule.lanes),
-        form_(lanes_ == 1 ? Form::Uniform : Form::Vector),
+        form_(across_lanes(Form::Vector, lanes_)),
         group_size_(kernel.schedule.group_size()),
         vectors_(tree::lanes / lanes_) {}
 
@@ -76,7 +76,7 @@ class TreeLowering {
 
   void add_terms(const std::vector<Code>& terms, bool is_whole) {
     const Code is_real = is_whole ? Code{"true"}
-                                  : printer_.inside({"x", lanes_ == 1 ? Form::Uniform : Form::Ramp},
+                                  : printer_.inside({"x", across_lanes(Form::Ramp, lanes_)},
                                                     {0, tree::padded_row(reduction_.extents) - 1},
                                                     reduction_.extents.extents().back());
     for (std::size_t k = 0; k < terms.size(); ++k) {

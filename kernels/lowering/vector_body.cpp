@@ -63,7 +63,7 @@ void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, st
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit) {
   const int lanes = kernel.schedule.lanes;
   const std::int64_t extent = kernel.extents()[axis];
-  const Code x{"x", lanes == 1 ? Form::Uniform : Form::AlignedRamp};
+  const Code x{"x", across_lanes(Form::AlignedRamp, lanes)};
   const std::vector<ir::Range> axes = ir::whole_axes(kernel.extents());
   const auto emit_whole = [&](ir::Range range) {
     std::vector<ir::Range> narrowed = axes;

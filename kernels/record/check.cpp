@@ -31,7 +31,7 @@ bool is_sound_schedule(const Kernel& kernel) {
       !is_between(s.registers, 0, 255)) {
     return false;
   }
-  const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;
+  const bool is_tree = ir::is_tree(kernel.reduction);
   if (s.is_stencil() && (kernel.reduction || kernel.domain.rank() != 2)) return false;
   switch (s.scheme) {
     case Scheme::Map:

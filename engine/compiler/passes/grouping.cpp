@@ -127,7 +127,7 @@ class SectionBuilder {
 
   /// Adds one launch, or for a tree reduction one for each level of its blocks.
   void add_launches(plan::Section& launches, kernels::Kernel kernel, plan::Launch launch) {
-    const bool is_tree = kernel.reduction && kernel.reduction->order == ir::Order::Tree;
+    const bool is_tree = ir::is_tree(kernel.reduction);
     if (is_tree) kernel.schedule.scheme = kernels::Scheme::Tree;
     while (is_tree && ir::tree::block_count(kernel.reduction->extents) > 1) {
       kernels::Kernel rest = kernel_for_block_totals(kernel);

@@ -178,7 +178,7 @@ class Partitioner {
     ir::Values indices = load.args;
     if (is_small_tensor(source)) indices.resize(source.grid.rank());
 
-    const bool is_tree = node.reduction && node.reduction->order == ir::Order::Tree;
+    const bool is_tree = ir::is_tree(node.reduction);
     bool is_own = source_domain == (is_tree ? node.reduction->extents : domain_of(node.type));
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
       is_own =

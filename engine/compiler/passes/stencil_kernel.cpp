@@ -124,8 +124,7 @@ class StencilBuilder {
   std::optional<Value> read(NodeId source, const Values& at) {
     const FieldType& type = graph_[source].type;
     const bool is_on_chip = planes_.contains(source);
-    if (!is_on_chip && graph_[source].next.value_or(source) != source)
-      return std::nullopt;  // A state on another grid.
+    if (!is_on_chip && graph_.is_changing_state(source)) return std::nullopt;  // A state on another grid.
     const std::optional<std::int64_t> entry = ir::constant_position(builder_.written(), at, type.axes());
     if (!is_on_chip && entry) return draft_.load(builder_, graph_, source, at);
     if (lies_elsewhere(type)) return entry ? std::optional(planes_.at(source)[*entry]) : std::nullopt;
