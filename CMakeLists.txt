@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Pinion VERSION 0.1.0 DESCRIPTION "A dataflow engine on OpenCL that fuses through time" LANGUAGES CXX)
+project(Pinion VERSION 0.2.0 DESCRIPTION "A dataflow engine on OpenCL that fuses through time" LANGUAGES CXX)
 
 option(PINION_BUILD_APPS "Build the pinion command" ${PROJECT_IS_TOP_LEVEL})
 option(PINION_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -24,11 +24,14 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(clblast REQUIRED IMPORTED_TARGET clblast)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h REQUIRED)
 
 add_library(pinion STATIC)
 add_library(Pinion::pinion ALIAS pinion)
 target_compile_features(pinion PUBLIC cxx_std_20)
-target_link_libraries(pinion PRIVATE fmt::fmt OpenCL::OpenCL PNG::PNG Threads::Threads PkgConfig::xxhash)
+target_link_libraries(pinion PRIVATE fmt::fmt OpenCL::OpenCL PNG::PNG Threads::Threads PkgConfig::xxhash
+                      PkgConfig::clblast)
 
 add_subdirectory(graph)
 add_subdirectory(kernels)

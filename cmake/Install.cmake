@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Pinion)
 install(TARGETS pinion EXPORT PinionTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT PinionTargets NAMESPACE Pinion:: DESTINATION ${package_folder})
-write_basic_package_version_file(PinionConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(PinionConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/PinionConfig.cmake ${PROJECT_BINARY_DIR}/PinionConfigVersion.cmake
         DESTINATION ${package_folder})
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <functional>
 #include <numeric>
 
@@ -33,9 +34,16 @@ Shape concatenate(const Shape& first, const Shape& second) {
   return extents;
 }
 
-std::size_t size_of(Element element) { return element == Element::Float32 ? sizeof(float) : sizeof(double); }
+std::size_t size_of(Element element) {
+  constexpr std::array<std::size_t, 9> sizes = {4, 8, 2, 4, 1, 1, 8, 16, 1};
+  return sizes.at(static_cast<std::size_t>(element));
+}
 
-std::string to_string(Element element) { return element == Element::Float32 ? "float32" : "float64"; }
+std::string to_string(Element element) {
+  constexpr std::array names = {"float32", "float64",   "float16",    "int32", "uint8",
+                                "bool",    "complex64", "complex128", "color"};
+  return element <= Element::Color ? names[static_cast<std::size_t>(element)] : "an unknown element";
+}
 
 std::string to_string(Border border) {
   switch (border) {

@@ -5,60 +5,48 @@
 #include "ir/cone.hpp"
 #include "ir/fail.hpp"
 #include "ir/limits.hpp"
-#include "ops/call.hpp"
-#include "pinion/ops.hpp"
+#include "names.hpp"
 
 namespace pinion {
 namespace {
 
 using ir::Access;
+using ir::node_of;
 using ops::Call;
-
-ir::Node& node_of(const Field& field) { return Access::graph(field)->nodes[Access::node(field)]; }
-
-void expect_new_name(const Call& call, const ir::Dataflow& graph, const std::string& name) {
-  if (!ir::is_sound_name(name)) {
-    call.refuse(fmt::format("a name of 1 to {} bytes with no control characters", ir::max_name_bytes),
-                fmt::format("one of {} bytes", name.size()));
-  }
-  if (graph.named.contains(name)) call.refuse("a name that is not yet in use", "'" + name + "'");
-}
-
-Field named_source(const Call& call, ir::Dataflow& graph, ir::Kind kind, const std::string& name,
-                   const FieldType& type) {
-  expect_new_name(call, graph, name);
-  Field field = call.source(kind, type);
-  node_of(field).name = name;
-  graph.named.emplace(name, Access::node(field));
-  return field;
-}
+using ops::Point;
 
 /// A node for the value of `field` at step 0, which depends on no state.
-ir::NodeId at_step_zero(const Field& field, Location at) {
+ir::NodeId at_step_zero(const Call& call, const Field& field) {
   ir::Dataflow& graph = *Access::graph(field);
   const ir::NodeId root = Access::node(field);
   std::map<ir::NodeId, ir::NodeId> replaced;
   const auto replacement = [&](ir::NodeId id) { return replaced.contains(id) ? replaced.at(id) : id; };
   for (const ir::NodeId id : ir::cone(graph, {root})) {
+    if (graph[id].kind == ir::Kind::HostResult)
+      call.refuse("an initial value that needs no host operator", "one that needs " + ir::describe(graph[id]));
     if (graph[id].kind == ir::Kind::State) {
       // A state holds rounded values. Behind a copy, an initial product cannot fuse into a sum that reads it.
       const Field initial = Access::field(Access::graph(field), graph[id].initial);
-      replaced[id] = Access::node(id == root ? initial : cast(initial, initial.element(), at));
+      replaced[id] = Access::node(id == root ? initial : call.copy(initial));
     } else if (std::ranges::any_of(graph[id].inputs(),
                                    [&](ir::NodeId in) { return replaced.contains(in); })) {
       ir::Node copy = graph[id];
-      copy.body = ir::with_sources(copy, replacement);
+      ir::replace_inputs(copy, replacement);
       replaced[id] = graph.add(std::move(copy));
     }
   }
   return replacement(root);
 }
 
+Field position_along(const Call& call, const FieldType& type, std::size_t axis) {
+  return call.compute(type, [&](Point& point) { return point.number_of(point.all[axis]); });
+}
+
 }  // namespace
 
 FieldType Field::type() const {
   if (!graph_) fail<TypeError>("an empty Field has no type");
-  return node_of(*this).type;
+  return node_of(*this).field_type();
 }
 
 void Field::next(const Field& value, Location at) const {
@@ -66,10 +54,10 @@ void Field::next(const Field& value, Location at) const {
   ir::Node& state = node_of(*this);
   if (state.kind != ir::Kind::State) call.refuse("to be called on a state", ir::describe(state));
   if (state.next) call.refuse("one rule for each state", "a second one for " + ir::describe(state));
-  if (value.type() != state.type) {
+  if (value.type() != type()) {
     const bool only_element = value.grid() == grid() && value.tensor() == tensor();
     call.refuse(
-        fmt::format("{} for the state {}", to_string(state.type), ir::describe(state)),
+        fmt::format("{} for the state {}", to_string(type()), ir::describe(state)),
         to_string(value.type()) + (only_element ? " (convert a field with cast, an array with as)" : ""));
   }
   state.next = value.node_;
@@ -79,8 +67,8 @@ Graph::Graph() : graph_(std::make_shared<ir::Dataflow>()) {}
 
 Field Graph::state(const std::string& name, const Shape& grid, double fill, Element element, Location at) {
   const Call call("state", {}, at, graph_);
-  return state(name, call.compute({grid, {}, element}, [&](ops::Point& point) { return point.number(fill); }),
-               at);
+  if (const auto limit = ir::unmet_limit({grid, {}, element})) call.refuse(*limit, to_string({grid, {}, element}));
+  return state(name, full({grid, {}, element}, fill));
 }
 
 Field Graph::state(const std::string& name, std::initializer_list<Integer> grid, double fill, Element element,
@@ -89,28 +77,34 @@ Field Graph::state(const std::string& name, std::initializer_list<Integer> grid,
 }
 
 Field Graph::state(const std::string& name, const Array& initial, Location at) {
-  expect_new_name(Call("state", {}, at, graph_), *graph_, name);
-  return state(name, constant(initial, at), at);
+  const Call call("state", {}, at, graph_);
+  new_name(call, *graph_, name);
+  return state(name, call.constant(initial));
 }
 
 Field Graph::state(const std::string& name, const Field& initial, Location at) {
   const Call call("state", {initial}, at, graph_);
-  const ir::NodeId start = at_step_zero(initial, at);
+  const ir::NodeId start = at_step_zero(call, initial);
   Field field = named_source(call, *graph_, ir::Kind::State, name, initial.type());
   node_of(field).initial = start;
   return field;
 }
 
-Field Graph::constant(const Array& value, Location at) {
-  Field field = Call("constant", {}, at, graph_).source(ir::Kind::Constant, value.type());
-  node_of(field).data = value;
-  return field;
+Field Graph::constant(const Array& value, Location at) { return Call("constant", {}, at, graph_).constant(value); }
+
+Field Graph::full(const FieldType& type, double value, Location at) {
+  const Call call("full", {}, at, graph_);
+  call.expect_sound(type);
+  return call.compute(type, [&](Point& point) {
+    return point.by_part(point.term(point.literal(ir::Scalar::Float64, value)),
+                         point.term(point.literal(ir::Scalar::Float64, 0)));
+  });
 }
 
 Field Graph::parameter(const std::string& name, const Array& value, Location at) {
   Field field =
       named_source(Call("parameter", {}, at, graph_), *graph_, ir::Kind::Parameter, name, value.type());
-  node_of(field).data = value;
+  node_of(field).data = ir::view(value, node_of(field).type);
   return field;
 }
 
@@ -124,14 +118,42 @@ Field Graph::coordinate(const Shape& grid, std::size_t axis, Element element, Lo
     call.refuse("an axis of the grid, counted from 0",
                 fmt::format("axis {} of {}", static_cast<std::int64_t>(axis), to_string(grid)));
   }
-  return call.compute({grid, {}, element}, [&](ops::Point& point) {
-    return point.cast(point.grid[axis], ir::scalar_of(element));
-  });
+  call.expect_sound({grid, {}, element});
+  return ops::converted(position_along(call, {grid, {}, ops::working(ir::part_of(element))}, axis), element);
+}
+
+Field Graph::compute(const Shape& grid, const Formula& formula, Location at) {
+  return compute(grid, {}, formula, at);
+}
+
+Field Graph::compute(const Shape& grid, const Shape& tensor, const Formula& formula, Location at) {
+  const FieldType type{grid, tensor, Element::Int32};
+  std::vector<Field> indices;
+  {
+    // The formula's own operators speak for themselves, so no call is open around it.
+    const Call call("compute", {}, at, graph_);
+    call.expect_sound(type);
+    for (const std::int64_t extent : type.axes()) {
+      if (extent > INT32_MAX) call.refuse("axes shorter than 2^31", to_string(type));
+    }
+    for (std::size_t axis = 0; axis < grid.rank(); ++axis)
+      indices.push_back(position_along(call, {grid, {}, type.element}, axis));
+    for (std::size_t axis = 0; axis < tensor.rank(); ++axis)
+      indices.push_back(position_along(call, {{}, tensor, type.element}, axis));
+  }
+  const Field value = formula(indices);
+  const Call call("compute", {value}, at, graph_);
+  call.expect((value.grid() == grid || value.grid().rank() == 0) &&
+                  (tensor.rank() == 0 || value.tensor() == tensor || value.tensor().rank() == 0),
+              "a formula that gives a field on " + to_string(grid) +
+                  (tensor.rank() == 0 ? "" : " with tensors " + to_string(tensor)));
+  return call.rearrange({grid, tensor.rank() == 0 ? value.tensor() : tensor, value.element()},
+                        [&](Point& point) { return point.read(value); });
 }
 
 Field Graph::probe(const std::string& name, const Field& field, Location at) {
-  expect_new_name(Call("probe", {field}, at, graph_), *graph_, name);
-  graph_->named.emplace(name, Access::node(field));
+  const Call call("probe", {field}, at, graph_);
+  graph_->named.emplace(new_name(call, *graph_, name), Access::node(field));
   return field;
 }
 

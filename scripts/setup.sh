@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache pkg-config libboost-graph-dev libcereal-dev libfmt-dev libcli11-dev
-  nlohmann-json3-dev libxxhash-dev libpng-dev opencl-clhpp-headers ocl-icd-opencl-dev)
+  nlohmann-json3-dev libxxhash-dev libpng-dev opencl-clhpp-headers ocl-icd-opencl-dev libclblast-dev libvkfft-dev)
 test_packages=(libgtest-dev libgmock-dev oclgrind pocl-opencl-icd)
 
 # Installs those of the named packages that are missing.

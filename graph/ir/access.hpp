@@ -20,6 +20,20 @@ struct Access {
     field.node_ = node;
     return field;
   }
+
+  static Graph owner(const Field& field) {
+    Graph graph;
+    graph.graph_ = field.graph_;
+    return graph;
+  }
+
+  static Array view(Array array, FieldType type) {
+    array.type_ = std::move(type);
+    return array;
+  }
 };
+
+/// It lasts until the next node is added.
+inline Node& node_of(const Field& field) { return Access::graph(field)->nodes[Access::node(field)]; }
 
 }  // namespace pinion::ir

@@ -28,7 +28,7 @@ Value Builder::add(Instruction instruction) {
 }
 
 Value Builder::literal(Scalar type, double number) {
-  return add({Op::Literal, type, {}, {std::bit_cast<std::int64_t>(evaluate(Op::Cast, type, number))}});
+  return add({Op::Literal, type, {}, {std::bit_cast<std::int64_t>(converted(type, number))}});
 }
 
 Value Builder::axis(std::size_t number) {
@@ -49,7 +49,7 @@ Values Builder::indices(const Shape& shape, std::int64_t position) {
   return values;
 }
 
-Value Builder::affine(const std::vector<Term>& terms, std::int64_t offset) {
+Value Builder::affine(const std::vector<Summand>& terms, std::int64_t offset) {
   std::map<Value, std::int64_t> coefficients;
   for (const auto& [index, coefficient] : terms) {
     const Instruction& inner = (*this)[index];
@@ -72,7 +72,78 @@ Value Builder::affine(const std::vector<Term>& terms, std::int64_t offset) {
   return add(std::move(sum));
 }
 
+std::pair<Value, Value> Builder::split_multiples(Value index, std::int64_t divisor) {
+  const Instruction sum = (*this)[index];
+  if (sum.op != Op::Affine) return {this->index(0), index};
+  std::vector<Summand> even;
+  std::vector<Summand> rest;
+  for (std::size_t k = 0; k < sum.args.size(); ++k) {
+    const bool divides = sum.data[k] % divisor == 0;
+    (divides ? even : rest).push_back({sum.args[k], divides ? sum.data[k] / divisor : sum.data[k]});
+  }
+  const Value multiples = affine(even, 0);
+  return {multiples, affine(rest, sum.data.back())};
+}
+
+Value Builder::quotient(Value index, std::int64_t divisor) {
+  if (divisor == 1) return index;
+  const auto [multiples, rest] = split_multiples(index, divisor);
+  const Value part = add({Op::Quotient, Scalar::Index, {rest}, {divisor}});
+  const Range range = ranges_[part];
+  return range.low == range.high ? offset(multiples, range.low) : affine({{multiples, 1}, {part, 1}}, 0);
+}
+
+Value Builder::position(const Shape& shape, const Values& at) {
+  Value flat = index(0);
+  for (std::size_t axis = 0; axis < at.size(); ++axis) flat = affine({{flat, shape[axis]}, {at[axis], 1}}, 0);
+  return flat;
+}
+
+Values Builder::indices_at(const Shape& shape, Value position) {
+  Values at(shape.rank());
+  for (std::size_t axis = shape.rank(); axis-- > 0; position = quotient(position, shape[axis]))
+    at[axis] = remainder(position, shape[axis]);
+  return at;
+}
+
+std::optional<Value> Builder::spelled_index(Value number, int& budget) {
+  const Instruction instruction = (*this)[number];
+  if (const auto literal = literal_of(instruction)) return index(static_cast<std::int64_t>(*literal));
+  if (instruction.type == Scalar::Index) return number;
+  if (instruction.type != Scalar::Int32 || instruction.args.empty() || --budget < 0) return std::nullopt;
+  Values x;
+  for (const Value arg : instruction.args) {
+    const auto spelled = is_real((*this)[arg].type) ? std::nullopt : spelled_index(arg, budget);
+    if (!spelled) return std::nullopt;
+    x.push_back(*spelled);
+  }
+  if (instruction.op == Op::Multiply && constant_index_of((*this)[x[0]])) std::swap(x[0], x[1]);
+  const std::optional<std::int64_t> constant = constant_index_of((*this)[x.back()]);
+  const bool divides_down = constant > 0 && ranges_[x[0]].low >= 0;
+  std::optional<Value> spelled;
+  if (instruction.op == Op::Cast) spelled = x[0];
+  if (instruction.op == Op::Add) spelled = affine({{x[0], 1}, {x[1], 1}}, 0);
+  if (instruction.op == Op::Subtract) spelled = affine({{x[0], 1}, {x[1], -1}}, 0);
+  if (instruction.op == Op::Negate) spelled = affine({{x[0], -1}}, 0);
+  if (instruction.op == Op::Multiply && constant) spelled = affine({{x[0], *constant}}, 0);
+  if (instruction.op == Op::Divide && divides_down) spelled = quotient(x[0], *constant);
+  if (instruction.op == Op::Remainder && divides_down) spelled = remainder(x[0], *constant);
+  // Beyond this the number would wrap round, and the index would not.
+  if (!spelled || ranges_[*spelled].low < INT32_MIN || ranges_[*spelled].high > INT32_MAX) return std::nullopt;
+  return spelled;
+}
+
+Value Builder::to_index(Value number, Range range) {
+  int budget = 64;
+  if (const auto spelled = spelled_index(number, budget)) {
+    return offset(fold(offset(*spelled, -range.low), range.high - range.low + 1, Border::Clamp), range.low);
+  }
+  return add({Op::ToIndex, Scalar::Index, {number}, {range.low, range.high}});
+}
+
 Value Builder::fold(Value index, std::int64_t extent, Border border) {
+  if (border == Border::Cyclic && !ranges_[index].within(extent))
+    index = split_multiples(index, extent).second;
   const Range range = ranges_[index];
   if (range.within(extent)) return index;
   if (range.low == range.high || extent == 1) return this->index(fold_index(range.low, extent, border));
@@ -130,7 +201,8 @@ std::optional<Value> Builder::simplify(Op op, const Values& args) {
       if (is_literal(args[1], 1)) return args[0];
       break;
     case Op::Divide:
-      if (const auto divisor = literal_of((*this)[args[1]]); divisor && has_exact_reciprocal(*divisor)) {
+      if (const auto divisor = literal_of((*this)[args[1]]);
+          is_real(first.type) && divisor && has_exact_reciprocal(*divisor)) {
         return add({Op::Multiply, first.type, {args[0], literal(first.type, 1 / *divisor)}, {}});
       }
       break;
@@ -139,17 +211,26 @@ std::optional<Value> Builder::simplify(Op op, const Values& args) {
   return std::nullopt;
 }
 
-Value Builder::apply(Op op, Values args) {
-  const Scalar type = is_comparison(op) ? Scalar::Bool : (*this)[args.back()].type;
+Value Builder::apply(Op op, Values args, std::optional<Scalar> result_type) {
+  const Scalar operand = (*this)[args.back()].type;
+  const Scalar usual_type = op == Op::HighBits || op == Op::LowBits ? Scalar::Int32 : operand;
+  const Scalar type = result_type.value_or(is_comparison(op) ? Scalar::Bool : usual_type);
   if (traits(op).exact &&
       std::ranges::all_of(args, [&](Value arg) { return (*this)[arg].op == Op::Literal; })) {
     std::array<double, 3> numbers{};
     std::ranges::transform(args, numbers.begin(),
                            [&](Value arg) { return literal_of((*this)[arg]).value_or(0); });
-    return literal(type, evaluate(op, type, numbers[0], numbers[1], numbers[2]));
+    return literal(type, evaluate(op, type, operand, numbers[0], numbers[1], numbers[2]));
   }
   if (const auto simpler = simplify(op, args)) return *simpler;
   return add({op, type, std::move(args), {}});
+}
+
+Value Builder::choose(Value index, const Values& options) {
+  Value value = options.back();
+  for (std::int64_t count = std::ssize(options) - 1; count > 0; --count)
+    value = apply(Op::Select, {inside(index, count), options[count - 1], value});
+  return value;
 }
 
 Values Builder::splice(const Expression& expression, const Values& axes, const Loader& loader) {
@@ -161,16 +242,18 @@ Values Builder::splice(const Expression& expression, const Values& axes, const L
       case Op::Carried: return add(instruction);
       case Op::Axis: return axes[data[0]];
       case Op::Affine: {
-        std::vector<Term> terms(args.size());
+        std::vector<Summand> terms(args.size());
         for (std::size_t k = 0; k < args.size(); ++k) terms[k] = {args[k], data[k]};
         return affine(terms, data.back());
       }
       case Op::Fold: return fold(args[0], data[0], static_cast<Border>(data[1]));
+      case Op::Quotient: return quotient(args[0], data[0]);
+      case Op::ToIndex: return to_index(args[0], {data[0], data[1]});
       case Op::Inside: return inside(args[0], data[0]);
       case Op::Load: return loader(static_cast<std::uint32_t>(data[0]), instruction.type, args);
       case Op::Neighbour: return neighbour(args[0], data[0], data[1]);
       case Op::Cast: return cast(args[0], instruction.type);
-      default: return apply(instruction.op, args);
+      default: return apply(instruction.op, args, instruction.type);
     }
   };
   const auto copies_of = [&](Values values) {

@@ -17,12 +17,11 @@ struct Loadable {
 /// `carried` gives the type of each store of a stencil kernel, and is empty for any other expression.
 void check(const Expression& expression, const Shape& extents, std::span<const Loadable> sources,
            std::span<const Scalar> carried = {});
-void check(const Reduction& reduction);
+/// `axes` are those of the result.
+void check(const Reduction& reduction, const Shape& axes);
 void check(const Dataflow& graph);
 
-/// How many results make one term or one value.
-inline std::size_t results_per_value(const std::optional<Reduction>& reduction) {
-  return reduction && reduction->combine == Op::Fma ? 2 : 1;
-}
+/// What a variant of a user's kernel should have and lacks; nothing if it is sound.
+std::optional<std::string> unmet_rule(const KernelVariant& variant);
 
 }  // namespace pinion::ir

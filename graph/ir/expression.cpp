@@ -9,19 +9,29 @@
 namespace pinion::ir {
 namespace {
 
+constexpr Takes both = Takes::Both;
+constexpr Takes integers = Takes::Integers;
+
+// clang-format off
 constexpr std::array op_traits = std::to_array<OpTraits>({
-    {"literal", 0, 0, true},  {"axis", 0, 0, true},      {"affine", -1, 0, true}, {"fold", 1, 0, true},
-    {"inside", 1, 0, true},   {"load", -1, 0, true},     {"carried", 0, 0, true}, {"neighbour", 1, 0, true},
-    {"cast", 1, 1, true},     {"select", 3, 1, true},    {"fma", 3, 1, true},     {"add", 2, 1, true},
-    {"subtract", 2, 1, true}, {"multiply", 2, 1, true},  {"divide", 2, 10, true}, {"fmod", 2, 40, true},
-    {"min", 2, 3, true},      {"max", 2, 3, true},       {"less", 2, 1, true},    {"less_equal", 2, 1, true},
-    {"equal", 2, 1, true},    {"not_equal", 2, 1, true}, {"negate", 1, 0, true},  {"fabs", 1, 1, true},
-    {"floor", 1, 1, true},    {"sqrt", 1, 10, true},     {"atan2", 2, 50, false}, {"pow", 2, 80, false},
-    {"exp", 1, 15, false},    {"log", 1, 25, false},     {"sin", 1, 30, false},   {"cos", 1, 30, false},
-    {"tan", 1, 40, false},    {"asin", 1, 30, false},    {"acos", 1, 30, false},  {"sinh", 1, 30, false},
-    {"cosh", 1, 30, false},   {"tanh", 1, 25, false},
+    {"literal", 0, 0, true}, {"axis", 0, 0, true}, {"affine", -1, 0, true}, {"fold", 1, 0, true},
+    {"inside", 1, 0, true}, {"load", -1, 0, true}, {"carried", 0, 0, true}, {"neighbour", 1, 0, true},
+    {"cast", 1, 1, true, both}, {"select", 3, 1, true, both}, {"fma", 3, 1, true, both},
+    {"add", 2, 1, true, both}, {"subtract", 2, 1, true, both}, {"multiply", 2, 1, true, both},
+    {"divide", 2, 10, true, both}, {"fmod", 2, 40, true, both}, {"min", 2, 3, true, both},
+    {"max", 2, 3, true, both}, {"less", 2, 1, true, both}, {"less_equal", 2, 1, true, both},
+    {"equal", 2, 1, true, both}, {"not_equal", 2, 1, true, both}, {"negate", 1, 0, true, both},
+    {"fabs", 1, 1, true, both}, {"floor", 1, 1, true}, {"sqrt", 1, 10, true}, {"atan2", 2, 50, false},
+    {"pow", 2, 80, false}, {"exp", 1, 15, false}, {"log", 1, 25, false}, {"sin", 1, 30, false},
+    {"cos", 1, 30, false}, {"tan", 1, 40, false}, {"asin", 1, 30, false}, {"acos", 1, 30, false},
+    {"sinh", 1, 30, false}, {"cosh", 1, 30, false}, {"tanh", 1, 25, false}, {"quotient", 1, 0, true},
+    {"to_index", 1, 2, true}, {"rint", 1, 1, true}, {"to_half", 1, 8, true}, {"and", 2, 1, true, integers},
+    {"or", 2, 1, true, integers}, {"xor", 2, 1, true, integers}, {"shift_left", 2, 1, true, integers},
+    {"shift_right", 2, 1, true, integers}, {"multiply_high", 2, 2, true, integers}, {"high_bits", 1, 0, true},
+    {"low_bits", 1, 0, true}, {"from_high_bits", 1, 0, true, integers},
 });
-static_assert(op_traits.size() == static_cast<std::size_t>(Op::Tanh) + 1);
+// clang-format on
+static_assert(op_traits.size() == static_cast<std::size_t>(Op::FromHighBits) + 1);
 
 }  // namespace
 

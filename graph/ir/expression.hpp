@@ -12,7 +12,7 @@
 namespace pinion::ir {
 
 /// The type of a value inside an expression. Checkpoints hold these values: append only.
-enum class Scalar : std::uint8_t { Bool, Index, Float32, Float64 };
+enum class Scalar : std::uint8_t { Bool, Index, Float32, Float64, Int32 };
 
 /// Checkpoints hold these values: append only.
 enum class Op : std::uint8_t {
@@ -55,13 +55,30 @@ enum class Op : std::uint8_t {
   Sinh,
   Cosh,
   Tanh,
+  Quotient,  ///< An index over a number, rounded down. data: the divisor.
+  ToIndex,   ///< An Int32 as an index, clamped. data: the lowest and the highest.
+  Round,     ///< To the nearest whole number, ties to even.
+  ToHalf,    ///< To the nearest Float32 that float16 holds.
+  And,
+  Or,
+  Xor,
+  ShiftLeft,     ///< By the count's low five bits.
+  ShiftRight,    ///< The same; the sign moves in.
+  MultiplyHigh,  ///< The upper word of the unsigned product.
+  HighBits,      ///< A float's upper 32 bits, as an Int32.
+  LowBits,       ///< A Float64's lower 32 bits.
+  FromHighBits,  ///< The float with these upper bits, and any others zero.
 };
+
+/// The numbers that arithmetic works on. Int32 arithmetic wraps round, and dividing by 0 gives 0.
+enum class Takes : std::uint8_t { Reals, Integers, Both };
 
 struct OpTraits {
   std::string_view name;  ///< For a maths function, its name in C.
   int arity;              ///< -1 if it varies.
   int cost;               ///< Roughly, in additions.
   bool exact;             ///< IEEE 754 fixes the result, so the host and every device agree.
+  Takes takes = Takes::Reals;
 };
 
 bool is_known(Op op);
@@ -69,9 +86,7 @@ const OpTraits& traits(Op op);
 inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
 inline bool is_real(Scalar type) { return type == Scalar::Float32 || type == Scalar::Float64; }
 inline std::int64_t size_of(Scalar type) { return type == Scalar::Float64 ? 8 : 4; }
-inline Scalar scalar_of(Element element) {
-  return element == Element::Float32 ? Scalar::Float32 : Scalar::Float64;
-}
+inline bool is_number(Scalar type) { return is_real(type) || type == Scalar::Int32; }
 
 /// An instruction's position in its expression.
 using Value = std::uint32_t;

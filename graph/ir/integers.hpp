@@ -17,4 +17,9 @@ constexpr std::int64_t modulo(std::int64_t value, std::int64_t divisor) {
   return (value % divisor + divisor) % divisor;
 }
 
+/// The quotient that goes with `modulo`.
+constexpr std::int64_t divide_down(std::int64_t value, std::int64_t divisor) {
+  return (value - modulo(value, divisor)) / divisor;
+}
+
 }  // namespace pinion

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ir/elements.hpp"
+
 namespace pinion::ir {
 
 bool is_countable(const Shape& shape) {
@@ -16,10 +18,15 @@ bool is_countable(const Shape& shape) {
 }
 
 std::optional<std::string> unmet_limit(const FieldType& type) {
-  if (type.element > Element::Float64) return "a known element type";
   if (type.grid.rank() > max_grid_rank) return fmt::format("at most {} grid axes", max_grid_rank);
   if (type.tensor.rank() > max_tensor_rank) return fmt::format("at most {} tensor axes", max_tensor_rank);
-  if (!is_countable(type.axes())) return "axes at least 1 long, and at most 2^40 numbers in all";
+  return unmet_inner_limit(type);
+}
+
+std::optional<std::string> unmet_inner_limit(const FieldType& type) {
+  if (type.element > Element::Color) return "a known element type";
+  if (type.axes().rank() > max_inner_rank) return fmt::format("at most {} axes", max_inner_rank);
+  if (!is_countable(stored_type(type).axes())) return "axes at least 1 long, and at most 2^40 numbers in all";
   return std::nullopt;
 }
 

@@ -23,6 +23,9 @@ std::vector<Range> whole_axes(const Shape& extents);
 /// The range of an index instruction, from those of the axes and of the earlier values.
 Range range_of(const Instruction& instruction, std::span<const Range> axes, std::span<const Range> earlier);
 
+/// The largest size that any partial sum of an Affine can have.
+double affine_bound(const Instruction& affine, std::span<const Range> earlier);
+
 /// One range for each value; only those of indices mean anything.
 std::vector<Range> index_ranges(const Expression& expression, std::span<const Range> axes);
 

@@ -11,7 +11,17 @@
 namespace pinion {
 
 /// The number type of a field. Checkpoints hold these values: append only.
-enum class Element : std::uint8_t { Float32, Float64 };
+enum class Element : std::uint8_t {
+  Float32,
+  Float64,
+  Float16,  ///< For storage: operators compute with it as float32.
+  Int32,
+  UInt8,
+  Bool,
+  Complex64,   ///< A pair of float32.
+  Complex128,  ///< A pair of float64.
+  Color,       ///< A channel: one byte that stands for byte / 255.
+};
 
 /// What a read outside the grid gives. Checkpoints hold these values: append only.
 enum class Border : std::uint8_t {
@@ -69,6 +79,11 @@ struct FieldType {
 /// The axes of `first`, then those of `second`.
 Shape concatenate(const Shape& first, const Shape& second);
 std::size_t size_of(Element element);
+inline bool is_complex(Element element) {
+  return element == Element::Complex64 || element == Element::Complex128;
+}
+/// Whether it is int32, uint8 or bool.
+inline bool is_integer(Element element) { return element >= Element::Int32 && element <= Element::Bool; }
 
 std::string to_string(Element element);
 std::string to_string(Border border);

@@ -25,7 +25,7 @@ class Interpreter {
   void write(const std::string& name, double value);
 
  private:
-  struct Run;
+  class Run;
   std::unique_ptr<Run> run_;
 };
 

@@ -1,21 +1,15 @@
-#include "pinion/interpreter.hpp"
+#include "interpreter/evaluator.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <map>
 
-#include "ir/access.hpp"
 #include "ir/arithmetic.hpp"
-#include "ir/cone.hpp"
-#include "ir/contraction.hpp"
 
-namespace pinion {
+namespace pinion::interpreter {
 namespace {
 
-using ir::NodeId;
 using ir::Op;
-using Arrays = std::map<NodeId, Array>;
 
 /// Computes one Compute node from the arrays of its inputs.
 class NodeEvaluator {
@@ -30,24 +24,30 @@ class NodeEvaluator {
     for (ir::Value value = 0; value < values_.size(); ++value) {
       if (node.body[value].op != Op::Load) continue;
       const Array& array = arrays.at(node.body[value].data[0]);
-      sources_[value] = {&array, array.type().axes()};
+      sources_[value] = {array.bytes().data(), array.element(), array.type().axes().extents()};
     }
   }
 
-  Array run() {
+  std::vector<double> run() {
+    if (ir::has_order(node_.reduction, ir::Order::Scatter)) return scattered(*node_.reduction);
+    const bool is_scan = ir::has_order(node_.reduction, ir::Order::Scan);
     std::vector<double> results(node_.type.count());
     for (std::int64_t flat = 0; flat < std::ssize(results); ++flat) {
       move_to(0, axes_, flat);
-      results[flat] = node_.reduction ? total(*node_.reduction) : evaluate_body();
+      results[flat] = node_.reduction && !is_scan ? total(*node_.reduction) : evaluate_body();
     }
-    return Array(node_.type.grid, node_.type.tensor, std::move(results)).as(node_.type.element);
+    if (is_scan) accumulate(*node_.reduction, results);
+    return results;
   }
 
  private:
   struct Source {
-    const Array* array = nullptr;
-    Shape extents;
+    const std::byte* memory = nullptr;
+    Element element = Element::Float32;
+    std::vector<std::int64_t> extents;
   };
+
+  double apply(Op op, std::array<double, 3> x) const { return ir::evaluate(op, type_, type_, x[0], x[1], x[2]); }
 
   void move_to(std::size_t first_axis, const Shape& extents, std::int64_t flat) {
     for (std::size_t axis = extents.rank(); axis-- > 0; flat /= extents[axis]) {
@@ -68,17 +68,19 @@ class NodeEvaluator {
       }
       case Op::Fold:
         return static_cast<double>(ir::fold_index(index(args[0]), data[0], static_cast<Border>(data[1])));
+      case Op::Quotient: return static_cast<double>(divide_down(index(args[0]), data[0]));
+      case Op::ToIndex: return static_cast<double>(std::clamp(index(args[0]), data[0], data[1]));
       case Op::Inside: return index(args[0]) >= 0 && index(args[0]) < data[0] ? 1 : 0;
       case Op::Load: {
         std::int64_t flat = 0;
         for (std::size_t k = 0; k < args.size(); ++k)
           flat = flat * sources_[value].extents[k] + index(args[k]);
-        return sources_[value].array->at(flat);
+        return ir::read_number(sources_[value].element, sources_[value].memory, flat);
       }
       default: {
         std::array<double, 3> x{};
         for (std::size_t k = 0; k < args.size(); ++k) x[k] = values_[args[k]];
-        return ir::evaluate(op, type, x[0], x[1], x[2]);
+        return ir::evaluate(op, type, node_.body[args.back()].type, x[0], x[1], x[2]);
       }
     }
   }
@@ -91,7 +93,7 @@ class NodeEvaluator {
 
   double total(const ir::Reduction& reduction) {
     const bool is_tree = reduction.order == ir::Order::Tree;
-    double serial_total = reduction.identity();
+    double serial_total = ir::converted(type_, reduction.identity());
     std::vector<double> terms;
     for (std::int64_t flat = 0, count = reduction.extents.count(); flat < count; ++flat) {
       move_to(axes_.rank(), reduction.extents, flat);
@@ -99,9 +101,9 @@ class NodeEvaluator {
       if (is_tree) {
         terms.push_back(term);
       } else if (reduction.combine == Op::Fma) {
-        serial_total = ir::evaluate(Op::Fma, type_, term, values_[node_.body.results[1]], serial_total);
+        serial_total = apply(Op::Fma, {term, values_[node_.body.results[1]], serial_total});
       } else {
-        serial_total = ir::evaluate(reduction.combine, type_, term, serial_total);
+        serial_total = apply(reduction.combine, {term, serial_total});
       }
     }
     if (!is_tree) return serial_total;
@@ -118,20 +120,57 @@ class NodeEvaluator {
     const std::int64_t count = tree::padded_count(extents);
     std::vector<double> totals;
     for (std::int64_t first = 0; first < count; first += tree::block) {
-      std::vector<double> lanes(tree::lanes, reduction.identity());
+      std::vector<double> lanes(tree::lanes, ir::converted(type_, reduction.identity()));
       for (std::int64_t at = first; at < std::min(count, first + tree::block); ++at) {
         if (at % padded_row >= row) continue;
         double& lane = lanes[at % tree::lanes];
-        lane = ir::evaluate(reduction.combine, type_, terms[at / padded_row * row + at % padded_row], lane);
+        lane = apply(reduction.combine, {terms[at / padded_row * row + at % padded_row], lane});
       }
       for (std::int64_t half = tree::lanes / 2; half > 0; half /= 2) {
         for (std::int64_t lane = 0; lane < half; ++lane) {
-          lanes[lane] = ir::evaluate(reduction.combine, type_, lanes[lane + half], lanes[lane]);
+          lanes[lane] = apply(reduction.combine, {lanes[lane + half], lanes[lane]});
         }
       }
       totals.push_back(lanes[0]);
     }
     return totals;
+  }
+
+  /// Turns terms into their running sums.
+  void accumulate(const ir::Reduction& scan, std::vector<double>& terms) const {
+    const std::int64_t length = axes_[scan.axis];
+    std::int64_t stride = 1;
+    for (std::size_t axis = scan.axis + 1; axis < axes_.rank(); ++axis) stride *= axes_[axis];
+    const auto arithmetic = [&](Op op, std::array<double, 3> x) { return apply(op, x); };
+    for (std::int64_t line = 0; line < axes_.count() / length; ++line) {
+      double total = 0;
+      double excess = 0;
+      double sum = 0;
+      for (std::int64_t k = 0; k < length; ++k) {
+        if (k % ir::scan::run == 0) ir::scan::add_run(std::exchange(sum, 0), total, excess, 0.0, arithmetic);
+        if (k % scan.segment == 0) total = excess = 0;
+        double& term = terms[(line / stride * length + k) * stride + line % stride];
+        sum = apply(Op::Add, {sum, term});
+        term = apply(Op::Add, {total, sum});
+      }
+    }
+  }
+
+  std::vector<double> scattered(const ir::Reduction& scatter) {
+    std::vector<std::int64_t> totals(node_.type.grid[0]);
+    for (std::int64_t flat = 0, count = scatter.extents.count(); flat < count; ++flat) {
+      move_to(axes_.rank(), scatter.extents, flat);
+      const auto target = static_cast<std::int64_t>(evaluate_body());
+      const auto term = static_cast<std::int64_t>(values_[node_.body.results[1]]);
+      if (target < 0 || target >= std::ssize(totals)) continue;
+      totals[target] = scatter.combine == Op::Add ? totals[target] + term : std::max(totals[target], term);
+    }
+    std::vector<double> words;
+    for (const std::int64_t total : totals) {
+      for (std::int64_t word = 0; word < node_.type.tensor.count(); ++word)
+        words.push_back(static_cast<std::int32_t>(total >> (32 * word)));
+    }
+    return words;
   }
 
   const ir::Node& node_;
@@ -144,82 +183,14 @@ class NodeEvaluator {
 
 }  // namespace
 
-struct Interpreter::Run {
-  ir::Dataflow graph;
-  Arrays sources;
-  std::uint64_t steps = 0;
-
-  /// The arrays of `roots`. Others are dropped after their last use.
-  Arrays evaluate(const std::vector<NodeId>& roots) const {
-    const std::vector<NodeId> order = ir::cone(graph, roots);
-    std::map<NodeId, NodeId> last_use;
-    for (const NodeId id : order) {
-      for (const NodeId input : graph[id].inputs()) last_use[input] = id;
-    }
-    for (const NodeId root : roots) last_use[root] = graph.size();
-    Arrays arrays;
-    for (const NodeId id : order) {
-      const ir::Node& node = graph[id];
-      arrays.emplace(id, node.kind == ir::Kind::Compute ? NodeEvaluator(node, arrays).run() : sources.at(id));
-      for (const NodeId input : node.inputs()) {
-        if (last_use[input] == id) arrays.erase(input);
-      }
-    }
-    return arrays;
-  }
-
-  /// Gives every state, all at once, the value of the node that `rule` names for it.
-  void update_states(const std::function<NodeId(NodeId)>& rule) {
-    std::vector<NodeId> states;
-    std::vector<NodeId> roots;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      if (graph[id].kind != ir::Kind::State) continue;
-      states.push_back(id);
-      roots.push_back(rule(id));
-    }
-    const Arrays arrays = evaluate(roots);
-    for (const NodeId state : states) sources.insert_or_assign(state, arrays.at(rule(state)));
-  }
-};
-
-Interpreter::Interpreter(const Graph& graph) : run_(std::make_unique<Run>()) {
-  run_->graph = ir::contracted(*ir::Access::graph(graph));
-  for (NodeId id = 0; id < run_->graph.size(); ++id) {
-    if (const auto& data = run_->graph[id].data) run_->sources.emplace(id, *data);
-  }
-  reset();
+Array evaluate_compute(const ir::Node& node, const Arrays& arrays) {
+  return array_of(node.type, NodeEvaluator(node, arrays).run());
 }
 
-Interpreter::Interpreter(Interpreter&&) noexcept = default;
-Interpreter& Interpreter::operator=(Interpreter&&) noexcept = default;
-Interpreter::~Interpreter() = default;
-
-std::uint64_t Interpreter::step(std::int64_t count) {
-  ir::check_step_count(count);
-  for (; count > 0; --count, ++run_->steps) {
-    run_->update_states([&](NodeId state) { return run_->graph[state].next.value_or(state); });
-  }
-  return steps();
+Array array_of(const FieldType& type, const std::vector<double>& numbers) {
+  return ir::make_array(type, [&](std::span<std::byte> bytes) {
+    for (std::size_t k = 0; k < numbers.size(); ++k) ir::write_number(type.element, bytes.data(), k, numbers[k]);
+  });
 }
 
-void Interpreter::reset() {
-  run_->update_states([&](NodeId state) { return run_->graph[state].initial; });
-  run_->steps = 0;
-}
-
-std::uint64_t Interpreter::steps() const { return run_->steps; }
-
-Array Interpreter::read(const std::string& name) const {
-  const NodeId id = run_->graph.readable(name);
-  return run_->evaluate({id}).at(id);
-}
-
-void Interpreter::write(const std::string& name, const Array& value) {
-  run_->sources.insert_or_assign(run_->graph.writable(name), run_->graph.fitted(name, value));
-}
-
-void Interpreter::write(const std::string& name, double value) {
-  write(name, ir::uniform_array(run_->graph[run_->graph.writable(name)].type, value));
-}
-
-}  // namespace pinion
+}  // namespace pinion::interpreter

@@ -1,0 +1,85 @@
+#include <complex>
+#include <numbers>
+
+#include "interpreter/evaluator.hpp"
+#include "ir/fail.hpp"
+
+namespace pinion::interpreter {
+namespace {
+
+using Complex = std::complex<double>;
+
+/// Complex numbers on a row-major grid.
+struct Signal {
+  std::vector<std::int64_t> extents;
+  std::vector<Complex> values;
+};
+
+/// The first `length` terms of the transform along `axis` of a signal with that `period`. A shorter signal
+/// holds the first half of one whose second is its conjugate mirror image.
+Signal transformed(const Signal& from, std::size_t axis, std::int64_t period, std::int64_t length, int sign) {
+  std::vector<Complex> roots(period);
+  for (std::int64_t k = 0; k < period; ++k) roots[k] = std::polar(1.0, sign * 2 * std::numbers::pi * k / period);
+  const std::int64_t given = from.extents[axis];
+  std::int64_t stride = 1;
+  for (std::size_t later = axis + 1; later < from.extents.size(); ++later) stride *= from.extents[later];
+  Signal to{from.extents, std::vector<Complex>(from.values.size() / given * length)};
+  to.extents[axis] = length;
+  for (std::int64_t flat = 0; flat < std::ssize(to.values); ++flat) {
+    const Complex* line = &from.values[flat / stride / length * given * stride + flat % stride];
+    for (std::int64_t p = 0, k = flat / stride % length; p < period; ++p)
+      to.values[flat] += (p < given ? line[p * stride] : std::conj(line[(period - p) * stride])) * roots[k * p % period];
+  }
+  return to;
+}
+
+Array fft(const ir::Node& node, const Array& operand) {
+  const std::vector<double> numbers = operand.to_vector<double>();
+  const bool takes_real = operand.tensor().rank() == 0;
+  Signal signal{operand.grid().extents(), {}};
+  for (std::size_t k = 0; k < numbers.size(); k += takes_real ? 1 : 2)
+    signal.values.emplace_back(numbers[k], takes_real ? 0 : numbers[k + 1]);
+  for (std::size_t axis = 0; axis < signal.extents.size(); ++axis) {
+    if ((node.call->axes >> axis & 1) == 0) continue;
+    const std::int64_t length = node.type.grid[axis];
+    signal = transformed(signal, axis, std::max(length, signal.extents[axis]), length, node.call->inverse ? 1 : -1);
+  }
+  std::vector<double> results;
+  for (const Complex value : signal.values) {
+    results.push_back(value.real());
+    if (node.type.tensor.rank() > 0) results.push_back(value.imag());
+  }
+  return array_of(node.type, results);
+}
+
+Array gemm(const ir::Node& node, const Array& a, const Array& b) {
+  const std::vector<double> left = a.to_vector<double>();
+  const std::vector<double> right = b.to_vector<double>();
+  const std::size_t inner = a.grid().extents().back();
+  const std::size_t columns = b.grid().extents().back();
+  const std::size_t rows = a.grid()[a.grid().rank() - 2];
+  std::vector<double> results(node.type.count());
+  for (std::size_t row = 0; row < results.size() / columns; ++row) {
+    // The remainders repeat an operand that all batches share.
+    const double* matrix = &right[row / rows * inner * columns % right.size()];
+    for (std::size_t k = 0; k < inner; ++k) {
+      const double factor = left[(row * inner + k) % left.size()];
+      for (std::size_t column = 0; column < columns; ++column)
+        results[row * columns + column] += factor * matrix[k * columns + column];
+    }
+  }
+  return array_of(node.type, results);
+}
+
+}  // namespace
+
+Array evaluate_call(const ir::Node& node, const Arrays& arrays) {
+  const auto operand = [&](std::size_t k) -> const Array& { return arrays.at(node.call->operands[k]); };
+  switch (node.call->routine) {
+    case ir::Routine::Fft: return fft(node, operand(0));
+    case ir::Routine::Gemm: return gemm(node, operand(0), operand(1));
+    default: fail("the interpreter cannot run the OpenCL C of {}; compile the graph", ir::describe(node));
+  }
+}
+
+}  // namespace pinion::interpreter
