@@ -9,6 +9,14 @@ namespace {
 
 using Complex = std::complex<double>;
 
+/// Unlike `Array::to_vector`, it takes an operand with more grid axes than a user's field may have.
+std::vector<double> numbers_of(const Array& array) {
+  std::vector<double> numbers(array.type().count());
+  for (std::size_t k = 0; k < numbers.size(); ++k)
+    numbers[k] = ir::read_number(array.element(), array.bytes().data(), k);
+  return numbers;
+}
+
 /// Complex numbers on a row-major grid.
 struct Signal {
   std::vector<std::int64_t> extents;
@@ -19,7 +27,8 @@ struct Signal {
 /// holds the first half of one whose second is its conjugate mirror image.
 Signal transformed(const Signal& from, std::size_t axis, std::int64_t period, std::int64_t length, int sign) {
   std::vector<Complex> roots(period);
-  for (std::int64_t k = 0; k < period; ++k) roots[k] = std::polar(1.0, sign * 2 * std::numbers::pi * k / period);
+  for (std::int64_t k = 0; k < period; ++k)
+    roots[k] = std::polar(1.0, sign * 2 * std::numbers::pi * k / period);
   const std::int64_t given = from.extents[axis];
   std::int64_t stride = 1;
   for (std::size_t later = axis + 1; later < from.extents.size(); ++later) stride *= from.extents[later];
@@ -28,13 +37,14 @@ Signal transformed(const Signal& from, std::size_t axis, std::int64_t period, st
   for (std::int64_t flat = 0; flat < std::ssize(to.values); ++flat) {
     const Complex* line = &from.values[flat / stride / length * given * stride + flat % stride];
     for (std::int64_t p = 0, k = flat / stride % length; p < period; ++p)
-      to.values[flat] += (p < given ? line[p * stride] : std::conj(line[(period - p) * stride])) * roots[k * p % period];
+      to.values[flat] +=
+          (p < given ? line[p * stride] : std::conj(line[(period - p) * stride])) * roots[k * p % period];
   }
   return to;
 }
 
 Array fft(const ir::Node& node, const Array& operand) {
-  const std::vector<double> numbers = operand.to_vector<double>();
+  const std::vector<double> numbers = numbers_of(operand);
   const bool takes_real = operand.tensor().rank() == 0;
   Signal signal{operand.grid().extents(), {}};
   for (std::size_t k = 0; k < numbers.size(); k += takes_real ? 1 : 2)
@@ -42,7 +52,8 @@ Array fft(const ir::Node& node, const Array& operand) {
   for (std::size_t axis = 0; axis < signal.extents.size(); ++axis) {
     if ((node.call->axes >> axis & 1) == 0) continue;
     const std::int64_t length = node.type.grid[axis];
-    signal = transformed(signal, axis, std::max(length, signal.extents[axis]), length, node.call->inverse ? 1 : -1);
+    signal = transformed(signal, axis, std::max(length, signal.extents[axis]), length,
+                         node.call->inverse ? 1 : -1);
   }
   std::vector<double> results;
   for (const Complex value : signal.values) {
@@ -53,8 +64,8 @@ Array fft(const ir::Node& node, const Array& operand) {
 }
 
 Array gemm(const ir::Node& node, const Array& a, const Array& b) {
-  const std::vector<double> left = a.to_vector<double>();
-  const std::vector<double> right = b.to_vector<double>();
+  const std::vector<double> left = numbers_of(a);
+  const std::vector<double> right = numbers_of(b);
   const std::size_t inner = a.grid().extents().back();
   const std::size_t columns = b.grid().extents().back();
   const std::size_t rows = a.grid()[a.grid().rank() - 2];

@@ -38,14 +38,17 @@ Shape fft_grid(const Shape& input, const Window& window) {
 /// The rule: a transform there and back costs about 24 log2(points) multiply-adds a point.
 bool gains_from_fft(const Shape& input, const Window& window) {
   const auto points = static_cast<double>(fft_grid(input, window).count());
-  const double products = static_cast<double>(window.output.count()) * static_cast<double>(window.taps.count());
+  const double products =
+      static_cast<double>(window.output.count()) * static_cast<double>(window.taps.count());
   return products > std::max(24 * points * std::log2(points), 0x1p24);
 }
 
-Field by_fft(const Call& call, const FieldType& type, const Field& x, const Field& filter, const Window& window) {
+Field by_fft(const Call& call, const FieldType& type, const Field& x, const Field& filter,
+             const Window& window) {
   const Shape input = x.grid();
   const Shape grid = fft_grid(input, window);
-  const auto placed = [&](const Field& field, Border border, const std::function<Value(Point&, std::size_t)>& index) {
+  const auto placed = [&](const Field& field, Border border,
+                          const std::function<Value(Point&, std::size_t)>& index) {
     const Element element = is_complex(type.element) ? type.element : real_valued(type.element);
     const Field source = converted(field, element);
     return call.rearrange({grid, field.tensor(), element}, [&](Point& point) {
@@ -62,12 +65,14 @@ Field by_fft(const Call& call, const FieldType& type, const Field& x, const Fiel
     return point.offset(point.grid[axis], -lead(axis));
   });
   const Field reversed = placed(filter, Border::Zero, [&](Point& point, std::size_t axis) {
-    return point.remainder(point.affine({{point.grid[axis], -1}}, window.origin[axis] - lead(axis)), grid[axis]);
+    return point.remainder(point.affine({{point.grid[axis], -1}}, window.origin[axis] - lead(axis)),
+                           grid[axis]);
   });
   const Field whole = is_complex(type.element) ? fft_inverse(fft(padded) * fft(reversed))
                                                : rfft_inverse(rfft(padded) * rfft(reversed), grid);
   std::vector<Range> ranges;
-  for (const std::int64_t extent : window.output) ranges.emplace_back(0, (extent - 1) * window.stride + 1, window.stride);
+  for (const std::int64_t extent : window.output)
+    ranges.emplace_back(0, (extent - 1) * window.stride + 1, window.stride);
   return slice(whole, ranges);
 }
 
@@ -78,8 +83,8 @@ std::vector<Array> factors_of(const Field& filter, Element element) {
   const Shape taps = filter.grid();
   std::int64_t sides = 0;
   for (const std::int64_t side : taps) sides += side;
-  if (node.kind != ir::Kind::Constant || node.type.tensor.rank() > 0 || node.type.element > Element::Float64 ||
-      taps.count() <= 3 * sides) {
+  if (node.kind != ir::Kind::Constant || node.type.tensor.rank() > 0 ||
+      node.type.element > Element::Float64 || taps.count() <= 3 * sides) {
     return {};
   }
   const std::vector<double> values = node.data->to_vector<double>();
@@ -91,7 +96,8 @@ std::vector<Array> factors_of(const Field& filter, Element element) {
     stride /= taps[axis];
     const auto line = peak - (peak - values.begin()) / stride % taps[axis] * stride;
     std::vector<double> factor;
-    for (std::int64_t k = 0; k < taps[axis]; ++k) factor.push_back(line[k * stride] / (axis == 0 ? 1 : *peak));
+    for (std::int64_t k = 0; k < taps[axis]; ++k)
+      factor.push_back(line[k * stride] / (axis == 0 ? 1 : *peak));
     for (std::int64_t k = 0; k < taps.count(); ++k) product[k] *= factor[k / stride % taps[axis]];
     const Shape shape = with_extent(std::vector<std::int64_t>(taps.rank(), 1), axis, taps[axis]);
     factors.push_back(Array(shape, std::move(factor)).as(element));
@@ -105,7 +111,9 @@ std::vector<Array> factors_of(const Field& filter, Element element) {
   return error <= size * (element == Element::Float32 ? 0x1p-21 : 0x1p-50) ? factors : std::vector<Array>();
 }
 
-Field oriented(const Field& filter, Taps direction) { return direction == Taps::Reversed ? flip(filter) : filter; }
+Field oriented(const Field& filter, Taps direction) {
+  return direction == Taps::Reversed ? flip(filter) : filter;
+}
 
 /// Applies each of `filters` in turn, the last first, with no rounding to a narrow type in between.
 Field in_passes(const Field& x, const std::vector<Field>& filters, Border border, Taps direction) {
@@ -125,10 +133,12 @@ Field filtered(std::string_view name, const Field& given, const Operand& taps, B
   FieldType type = call.common_type(window.output);
   const Element element = arithmetic(type.element);
   type.element = working(element);
-  call.expect(filtering.method != Method::Fft || !is_integer(element), "a field or filter of floats for Method::Fft");
+  call.expect(filtering.method != Method::Fft || !is_integer(element),
+              "a field or filter of floats for Method::Fft");
 
   const bool chooses = filtering.method == Method::Automatic && !is_integer(element);
-  if (const auto factors = chooses ? factors_of(filter, ir::part_of(type.element)) : std::vector<Array>(); !factors.empty()) {
+  if (const auto factors = chooses ? factors_of(filter, ir::part_of(type.element)) : std::vector<Array>();
+      !factors.empty()) {
     std::vector<Field> filters;
     for (const Array& factor : factors) filters.push_back(call.constant(factor));
     return converted(downsample(in_passes(x, filters, border, direction), window.stride), element);
@@ -139,13 +149,14 @@ Field filtered(std::string_view name, const Field& given, const Operand& taps, B
   const auto same_planes = [](Point&, const Values& tensor) { return std::pair(tensor, tensor); };
   return converted(bilinear(x, forward,
                             [&](const Field& a, const Field& b) {
-                              return correlate_directly(call, type, a, b, window, filtering.method, same_planes);
+                              return correlate_directly(call, type, a, b, window, filtering.method,
+                                                        same_planes);
                             }),
                    element);
 }
 
-Field separable(std::string_view name, const Field& x, const Operand& row_filter, const Operand& column_filter,
-                Border border, Taps direction, Location at) {
+Field separable(std::string_view name, const Field& x, const Operand& row_filter,
+                const Operand& column_filter, Border border, Taps direction, Location at) {
   const Call call(name, {x, row_filter, column_filter}, at);
   const Field along = call.field(1);
   const Field down = call.field(2);
@@ -158,11 +169,13 @@ Field separable(std::string_view name, const Field& x, const Operand& row_filter
 
 }  // namespace
 
-Field cross_correlate(const Field& x, const Operand& filter, Border border, const Filtering& filtering, Location at) {
+Field cross_correlate(const Field& x, const Operand& filter, Border border, const Filtering& filtering,
+                      Location at) {
   return filtered("cross_correlate", x, filter, border, filtering, Taps::Forward, at);
 }
 
-Field convolve(const Field& x, const Operand& filter, Border border, const Filtering& filtering, Location at) {
+Field convolve(const Field& x, const Operand& filter, Border border, const Filtering& filtering,
+               Location at) {
   return filtered("convolve", x, filter, border, filtering, Taps::Reversed, at);
 }
 
@@ -171,8 +184,8 @@ Field cross_correlate_separable(const Field& x, const Operand& row_filter, const
   return separable("cross_correlate_separable", x, row_filter, column_filter, border, Taps::Forward, at);
 }
 
-Field convolve_separable(const Field& x, const Operand& row_filter, const Operand& column_filter, Border border,
-                         Location at) {
+Field convolve_separable(const Field& x, const Operand& row_filter, const Operand& column_filter,
+                         Border border, Location at) {
   return separable("convolve_separable", x, row_filter, column_filter, border, Taps::Reversed, at);
 }
 

@@ -23,17 +23,22 @@ Field along_small_tensor(const Call& call, const FieldType& type, const Field& x
   });
 }
 
-/// The sum of all before each segment. The segments' axis takes the place of `axis`.
-Field segment_starts(const Call& call, const FieldType& type, const Field& x, std::size_t axis) {
-  const std::int64_t length = type.axes()[axis];
-  const Terms terms{with_axes(type, with_extent(type.axes(), axis, divide_up(length, segment_length))),
-                    {segment_length},
-                    Along(call, type, axis, {}).terms({}).spacing == Spacing::Apart ? Spacing::Apart : Spacing::Contiguous};
-  const Field earlier = fold(call, Op::Add, terms, [&](Point& point, Values at, const Values& k) {
-    at[axis] = point.affine({{at[axis], segment_length}, {k[0], 1}}, -segment_length);
-    return point.value(x, at, Border::Zero);
+/// Adds all that came before to running sums that start again in each segment. Starting each segment's scan
+/// from that total would save a pass, but would round every term of its first run at the total's size.
+Field joined_segments(const Call& call, const Field& local, std::size_t axis) {
+  const FieldType type = local.type();
+  const Shape segments = with_extent(type.axes(), axis, divide_up(type.axes()[axis], segment_length));
+  const Field previous = call.compute(with_axes(type, segments), [&](Point& point) {
+    Values at = point.all;
+    at[axis] = point.affine({{at[axis], segment_length}}, -1);
+    return point.value(local, at, Border::Zero);
   });
-  return cumsum(earlier, static_cast<int>(axis));
+  const Field starts = cumsum(previous, static_cast<int>(axis));
+  return call.compute(type, [&](Point& point) {
+    Values segment = point.all;
+    segment[axis] = point.quotient(point.all[axis], segment_length);
+    return point.element(starts, segment) + point.read(local);
+  });
 }
 
 }  // namespace
@@ -46,17 +51,14 @@ Field cumsum(const Field& x, int axis, Location at) {
   if (along >= type.grid.rank() && ir::is_small_tensor(ir::stored_type(type)))
     return along_small_tensor(call, type, x, along);
 
-  ir::Reduction scan{Op::Add, ir::Order::Scan, {}, static_cast<std::uint32_t>(along), round_up(length, ir::scan::run)};
-  if (length <= 4 * segment_length || type.count() / length >= fewest_lines)
-    return call.reduce(type, scan, [&](Point& point) { return std::vector{point.read(x)}; });
-  scan.segment = segment_length;
-  const Field starts = segment_starts(call, type, x, along);
-  return call.reduce(type, scan, [&](Point& point) {
-    Values segment = point.all;
-    segment[along] = point.quotient(point.all[along], segment_length);
-    const Term is_first = point.is_inside(point.remainder(point.all[along], segment_length), 1);
-    return std::vector{pick(is_first, point.element(starts, segment) + point.read(x), point.read(x))};
-  });
+  const bool is_cut = length > 4 * segment_length && type.count() / length < fewest_lines;
+  const ir::Reduction scan{Op::Add,
+                           ir::Order::Scan,
+                           {},
+                           static_cast<std::uint32_t>(along),
+                           is_cut ? segment_length : round_up(length, ir::scan::run)};
+  const Field sums = call.reduce(type, scan, [&](Point& point) { return std::vector{point.read(x)}; });
+  return is_cut ? joined_segments(call, sums, along) : sums;
 }
 
 }  // namespace pinion

@@ -81,19 +81,21 @@ Field backward_divergence(const Field& x, Location at) {
   const Shape tensor = x.tensor();
   call.expect(grid.rank() > 0 && tensor.rank() > 0 && std::cmp_equal(tensor.extents().back(), grid.rank()),
               "vectors with a component for each grid axis");
-  return call.compute({grid, part(tensor, 0, tensor.rank() - 1), real_valued(x.element())}, [&](Point& point) {
-    const auto difference = [&](std::size_t axis) {
-      const Values own = joined(point.all, {point.index(static_cast<std::int64_t>(axis))});
-      Term before = point.value(x, moved(point, own, axis, -1), Border::Zero);
-      for (std::size_t other = 0; other < grid.rank(); ++other) {
-        if (other != axis) before = pick(point.is_inside(point.offset(own[other], 1), grid[other]), before, 0);
-      }
-      return unless_at_edge(point, point.value(x, own), own, grid, 1) - before;
-    };
-    Term total = difference(0);
-    for (std::size_t axis = 1; axis < grid.rank(); ++axis) total = total + difference(axis);
-    return total;
-  });
+  return call.compute(
+      {grid, part(tensor, 0, tensor.rank() - 1), real_valued(x.element())}, [&](Point& point) {
+        const auto difference = [&](std::size_t axis) {
+          const Values own = joined(point.all, {point.index(static_cast<std::int64_t>(axis))});
+          Term before = point.value(x, moved(point, own, axis, -1), Border::Zero);
+          for (std::size_t other = 0; other < grid.rank(); ++other) {
+            if (other != axis)
+              before = pick(point.is_inside(point.offset(own[other], 1), grid[other]), before, 0);
+          }
+          return unless_at_edge(point, point.value(x, own), own, grid, 1) - before;
+        };
+        Term total = difference(0);
+        for (std::size_t axis = 1; axis < grid.rank(); ++axis) total = total + difference(axis);
+        return total;
+      });
 }
 
 }  // namespace pinion

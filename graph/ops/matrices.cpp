@@ -39,8 +39,8 @@ struct Elimination {
 /// Gauss-Jordan elimination with row pivoting. What the caller does not use is dead code.
 Elimination eliminate(const Call& call, Field left, Field right) {
   const std::int64_t side = left.tensor()[0];
-  const Field rows =
-      call.compute({{}, {side, 1}, Element::Int32}, [](Point& point) { return point.number_of(point.tensor[0]); });
+  const Field rows = call.compute({{}, {side, 1}, Element::Int32},
+                                  [](Point& point) { return point.number_of(point.tensor[0]); });
   Graph graph = ir::Access::owner(left);
   Elimination result{{}, graph.full({{}, {}, left.element()}, 1), graph.full({{}, {}, Element::Bool})};
   for (std::int64_t k = 0; k < side; ++k) {
@@ -81,7 +81,8 @@ Field identity(const Call& call, const Field& matrices) {
 }
 
 Field adjugate(const Field& x) {
-  return matrix_field({vector_field({entry(x, 1, 1), -entry(x, 0, 1)}), vector_field({-entry(x, 1, 0), entry(x, 0, 0)})});
+  return matrix_field(
+      {vector_field({entry(x, 1, 1), -entry(x, 0, 1)}), vector_field({-entry(x, 1, 0), entry(x, 0, 0)})});
 }
 
 }  // namespace
@@ -119,11 +120,17 @@ Field solve(const Field& matrices, const Field& x, Location at) {
   const Shape tensor = x.tensor();
   call.expect((tensor.rank() == 1 || tensor.rank() == 2) && tensor[0] == side,
               "vectors or matrices with as many rows as the square matrices");
+  call.expect(a.grid() == x.grid() || a.grid().rank() == 0 || x.grid().rank() == 0,
+              "equal grids, or a 0-D field");
   const Field b = reshape(converted(x, a.element()), x.grid(), {side, tensor.count() / side});
   auto [solution, unused, is_singular] = eliminate(call, a, b);
   // Cog adds this to every 2x2 determinant, and optical flow relies on finite values in flat regions.
   constexpr double smallest_determinant = 1e-8;
-  if (side == 2) solution = where(is_singular, transform(adjugate(a), b) / smallest_determinant, solution);
+  if (side == 2) {
+    // Rounding can hide a zero pivot, and underflow can feign a zero determinant.
+    const Field cancels = abs(determinant(a)) == 0 && abs(entry(a, 0, 0) * entry(a, 1, 1)) > 0;
+    solution = where(is_singular || cancels, transform(adjugate(a), b) / smallest_determinant, solution);
+  }
   return reshape(solution, solution.grid(), tensor);
 }
 

@@ -23,7 +23,8 @@ double identity_of(Op combine) { return ir::Reduction{combine}.identity(); }
 /// The extreme over a whole box, one axis at a time.
 Field box_extreme(const Call& call, Op combine, Field x, const Shape& sides, Border border) {
   for (std::size_t axis = sides.rank(); axis-- > 0;) {
-    const Window line(call, x.grid(), with_extent(std::vector<std::int64_t>(sides.rank(), 1), axis, sides[axis]), border);
+    const Window line(call, x.grid(),
+                      with_extent(std::vector<std::int64_t>(sides.rank(), 1), axis, sides[axis]), border);
     x = fold(call, combine, terms_of(x, line),
              [&](Point& point, const Values& at, const Values& k) { return line.read(point, x, at, k); });
   }
@@ -64,15 +65,18 @@ Field local_position(std::string_view name, Op combine, const Field& x, const Op
   const Field best = fold(call, combine, terms, [&](Point& point, const Values& own, const Values& k) {
     return if_counted(point, own, k, window.read(point, x, own, k), identity_of(combine));
   });
-  const Field tap = fold(call, Op::Min, terms.of(Element::Int32), [&](Point& point, const Values& own, const Values& k) {
-    const Term term = window.read(point, x, own, k);
-    const Term number = point.number_of(point.position(window.taps, k));
-    const Term if_best = pick(equal(term, point.element(best, own)), number, pick(unequal(term, term), number, INT32_MAX));
-    return if_counted(point, own, k, if_best, INT32_MAX);
-  });
+  const Field tap =
+      fold(call, Op::Min, terms.of(Element::Int32), [&](Point& point, const Values& own, const Values& k) {
+        const Term term = window.read(point, x, own, k);
+        const Term number = point.number_of(point.position(window.taps, k));
+        const Term if_best =
+            pick(equal(term, point.element(best, own)), number, pick(unequal(term, term), number, INT32_MAX));
+        return if_counted(point, own, k, if_best, INT32_MAX);
+      });
   return call.compute(type, [&](Point& point) {
     const Term number = point.element(tap, part(point.all, 0, point.all.size() - 1));
-    Values offsets = point.indices_at(window.taps, point.to_index(number.value, {0, window.taps.count() - 1}));
+    Values offsets =
+        point.indices_at(window.taps, point.to_index(number.value, {0, window.taps.count() - 1}));
     for (std::size_t axis = 0; axis < grid.rank(); ++axis)
       offsets[axis] = point.number_of(point.offset(offsets[axis], -window.origin[axis])).value;
     return pick(equal(number, INT32_MAX), 0, point.term(point.choose(point.tensor.back(), offsets)));

@@ -21,15 +21,18 @@ std::vector<Field> first_extreme(const Call& call, Op combine, const Field& x,
   if (axes.size() == 1) {
     call.expect(x.type().axes()[axes[0]] <= INT32_MAX, "axes shorter than 2^31");
     const Field best = fold(call, combine, first.terms(element), first.elements(x));
-    return {fold(call, Op::Min, first.terms(Element::Int32), [&](Point& point, const Values& at, const Values& k) {
-      const Term term = point.element(x, first.merged(at, k));
-      const Term index = point.number_of(k[0]);
-      return pick(equal(term, point.element(best, at)), index, pick(unequal(term, term), index, INT32_MAX));
-    })};
+    return {fold(call, Op::Min, first.terms(Element::Int32),
+                 [&](Point& point, const Values& at, const Values& k) {
+                   const Term term = point.element(x, first.merged(at, k));
+                   const Term index = point.number_of(k[0]);
+                   return pick(equal(term, point.element(best, at)), index,
+                               pick(unequal(term, term), index, INT32_MAX));
+                 })};
   }
   std::vector<std::size_t> later(axes.begin() + 1, axes.end());
   const Along rest(call, x.type(), {}, shape_of(later));
-  const Field index = first_extreme(call, combine, fold(call, combine, rest.terms(element), rest.elements(x)), {axes[0]})[0];
+  const Field index =
+      first_extreme(call, combine, fold(call, combine, rest.terms(element), rest.elements(x)), {axes[0]})[0];
 
   for (std::size_t& axis : later) --axis;
   const FieldType type = first.terms(x.element()).result;
@@ -52,7 +55,8 @@ Field flat_position(std::string_view name, Op combine, const Field& x, const Axe
   const std::vector<std::size_t> numbers = along.numbers();
   const std::vector<Field> indices = first_extreme(call, combine, x, numbers);
   Field position = ir::Access::owner(x).full(terms.result);
-  for (std::size_t k = 0; k < numbers.size(); ++k) position = position * x.type().axes()[numbers[k]] + indices[k];
+  for (std::size_t k = 0; k < numbers.size(); ++k)
+    position = position * x.type().axes()[numbers[k]] + indices[k];
   return position;
 }
 
@@ -63,8 +67,12 @@ std::vector<Field> winner(const Call& call, const Field& x) {
 
 }  // namespace
 
-Field argmin(const Field& x, const Axes& axes, Location at) { return flat_position("argmin", Op::Min, x, axes, at); }
-Field argmax(const Field& x, const Axes& axes, Location at) { return flat_position("argmax", Op::Max, x, axes, at); }
+Field argmin(const Field& x, const Axes& axes, Location at) {
+  return flat_position("argmin", Op::Min, x, axes, at);
+}
+Field argmax(const Field& x, const Axes& axes, Location at) {
+  return flat_position("argmax", Op::Max, x, axes, at);
+}
 
 Field winner_take_all(const Field& x, Location at) {
   const Call call("winner_take_all", {x}, at);

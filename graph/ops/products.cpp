@@ -33,9 +33,11 @@ Field grid_product(const Call& call, const Field& a, const Field& b) {
   const Shape rows = part(left, std::max<std::size_t>(left.rank(), 2) - 2, left.rank() - 1);
   const Shape columns = part(right, std::max<std::size_t>(right.rank() - 1, 1));
   const Shape batch = part(left.rank() == 3 ? left : right, 0, left.rank() == 3 || right.rank() == 3 ? 1 : 0);
-  call.expect(right[std::max<std::size_t>(right.rank(), 2) - 2] == inner && (right.rank() < 3 || right[0] == batch[0]),
+  call.expect(right[std::max<std::size_t>(right.rank(), 2) - 2] == inner &&
+                  (right.rank() < 3 || right[0] == batch[0]),
               "as many columns on the left as rows on the right, and equal batches");
-  const FieldType type{concatenate(concatenate(batch, rows), columns), {},
+  const FieldType type{concatenate(concatenate(batch, rows), columns),
+                       {},
                        working(common_element(std::vector<Operand>{a, b}))};
   if (is_large(type.element, batch.count(), rows.count(), inner, columns.count()))
     return library_product(call, type, a, b);
@@ -49,18 +51,21 @@ Field grid_product(const Call& call, const Field& a, const Field& b) {
 }
 
 Shape common_grid(const Call& call, const Field& a, const Field& b) {
-  call.expect(a.grid() == b.grid() || a.grid().rank() == 0 || b.grid().rank() == 0, "equal grids, or a 0-D field");
+  call.expect(a.grid() == b.grid() || a.grid().rank() == 0 || b.grid().rank() == 0,
+              "equal grids, or a 0-D field");
   return a.grid().rank() == 0 ? b.grid() : a.grid();
 }
 
 /// A large product at each point, as a product of grids.
-std::optional<Field> large_transform(const Call& call, const FieldType& type, const Field& a, const Field& b) {
+std::optional<Field> large_transform(const Call& call, const FieldType& type, const Field& a,
+                                     const Field& b) {
   const std::int64_t rows = a.tensor()[0];
   const std::int64_t inner = a.tensor()[1];
   const std::int64_t columns = b.tensor().count() / inner;
   const std::int64_t points = type.grid.count();
   if (a.grid().rank() == 0 && is_large(type.element, 1, rows, inner, columns * points)) {
-    const Field product = matmul(reshape(a, a.tensor()), reshape(planes_as_grid(call, b), {inner, columns * points}));
+    const Field product =
+        matmul(reshape(a, a.tensor()), reshape(planes_as_grid(call, b), {inner, columns * points}));
     return grid_as_planes(call, reshape(product, concatenate(type.tensor, type.grid)), type.tensor.rank());
   }
   if (!is_large(type.element, points, rows, inner, columns)) return std::nullopt;
@@ -76,11 +81,12 @@ Field transformed(const Call& call, const Field& a, const Field& b) {
   if (const auto product = large_transform(call, type, a, b)) return *product;
   const std::size_t rank = type.grid.rank();
   const Spacing spacing = rank == 0 && type.tensor.rank() == 1 ? Spacing::Contiguous : Spacing::Apart;
-  return fold_products(call, {type, {a.tensor()[1]}, spacing}, [&](Point& point, const Values& at, const Values& k) {
-    const Values grid = part(at, 0, rank);
-    return std::vector{point.value(a, point.broadcast(a, grid, {at[rank], k[0]})),
-                       point.value(b, point.broadcast(b, grid, joined(k, part(at, rank + 1))))};
-  });
+  return fold_products(
+      call, {type, {a.tensor()[1]}, spacing}, [&](Point& point, const Values& at, const Values& k) {
+        const Values grid = part(at, 0, rank);
+        return std::vector{point.value(a, point.broadcast(a, grid, {at[rank], k[0]})),
+                           point.value(b, point.broadcast(b, grid, joined(k, part(at, rank + 1))))};
+      });
 }
 
 }  // namespace
@@ -91,10 +97,11 @@ Field dot(const Field& a, const Field& b, Location at) {
   const FieldType all = call.common_type();
   const Along along(call, all, {}, axes_from(all.grid.rank(), all.axes().rank()));
   return bilinear(a, b, [&](const Field& left, const Field& right) {
-    return fold_products(call, along.terms(working(all.element)), [&](Point& point, const Values& grid, const Values& k) {
-      return std::vector{point.value(left, point.broadcast(left, grid, k)),
-                         point.value(right, point.broadcast(right, grid, k))};
-    });
+    return fold_products(call, along.terms(working(all.element)),
+                         [&](Point& point, const Values& grid, const Values& k) {
+                           return std::vector{point.value(left, point.broadcast(left, grid, k)),
+                                              point.value(right, point.broadcast(right, grid, k))};
+                         });
   });
 }
 
@@ -107,10 +114,12 @@ Field cross_dot(const Field& weights, const Field& x, Location at) {
 
 Field reverse_cross_dot(const Field& weights, const Field& x, Location at) {
   const Call call("reverse_cross_dot", {weights, x}, at);
-  call.expect(x.tensor().rank() == 0 && x.grid() == weights.grid(), "a scalar field on the grid of the weights");
+  call.expect(x.tensor().rank() == 0 && x.grid() == weights.grid(),
+              "a scalar field on the grid of the weights");
   call.expect_sound({weights.tensor()});
-  return reshape(field_reduce_sum(converted(weights, working(weights.element())) * converted(x, working(x.element()))),
-                 weights.tensor());
+  return reshape(
+      field_reduce_sum(converted(weights, working(weights.element())) * converted(x, working(x.element()))),
+      weights.tensor());
 }
 
 Field outer_product(const Field& a, const Field& b, Location at) {
@@ -138,8 +147,9 @@ Field operator^(const Operand& a, const Operand& b) {
 Field transform(const Field& matrices, const Field& x, Location at) {
   const Call call("transform", {matrices, x}, at);
   const std::size_t order = x.tensor().rank();
-  call.expect(matrices.tensor().rank() == 2 && (order == 1 || order == 2) && matrices.tensor()[1] == x.tensor()[0],
-              "matrices, and vectors or matrices with as many rows as those have columns");
+  call.expect(
+      matrices.tensor().rank() == 2 && (order == 1 || order == 2) && matrices.tensor()[1] == x.tensor()[0],
+      "matrices, and vectors or matrices with as many rows as those have columns");
   return bilinear(matrices, x, [&](const Field& a, const Field& b) { return transformed(call, a, b); });
 }
 
@@ -147,7 +157,12 @@ Field matmul(const Field& a, const Field& b, Location at) {
   const Call call("matmul", {a, b}, at);
   if (a.tensor().rank() > 0 || b.tensor().rank() > 0) return transform(a, b);
   call.expect(a.grid().rank() > 0 && b.grid().rank() > 0, "fields with at least one axis");
-  return bilinear(a, b, [&](const Field& left, const Field& right) { return grid_product(call, left, right); });
+  // Colour would keep its own precision beside a scalar field, as it does when it is scaled.
+  const auto plain = [](const Field& x) {
+    return x.element() == Element::Color ? cast(x, Element::Float32) : x;
+  };
+  return bilinear(plain(a), plain(b),
+                  [&](const Field& left, const Field& right) { return grid_product(call, left, right); });
 }
 
 }  // namespace pinion

@@ -63,9 +63,15 @@ Field squared_magnitude(const Field& x) {
 
 }  // namespace
 
-Field field_reduce_sum(const Field& x, Location at) { return reduce_grid("field_reduce_sum", Op::Add, x, at); }
-Field field_reduce_min(const Field& x, Location at) { return reduce_grid("field_reduce_min", Op::Min, x, at); }
-Field field_reduce_max(const Field& x, Location at) { return reduce_grid("field_reduce_max", Op::Max, x, at); }
+Field field_reduce_sum(const Field& x, Location at) {
+  return reduce_grid("field_reduce_sum", Op::Add, x, at);
+}
+Field field_reduce_min(const Field& x, Location at) {
+  return reduce_grid("field_reduce_min", Op::Min, x, at);
+}
+Field field_reduce_max(const Field& x, Location at) {
+  return reduce_grid("field_reduce_max", Op::Max, x, at);
+}
 
 Field reduce_sum(const Field& x, Location at) { return reduce_tensor("reduce_sum", Op::Add, x, at); }
 Field reduce_min(const Field& x, Location at) { return reduce_tensor("reduce_min", Op::Min, x, at); }
@@ -82,8 +88,12 @@ Field block_reduce_max(const Field& x, Integer factor, Location at) {
 }
 
 Field sum(const Field& x, const Axes& axes, Location at) { return reduce_axes("sum", Op::Add, x, axes, at); }
-Field amin(const Field& x, const Axes& axes, Location at) { return reduce_axes("amin", Op::Min, x, axes, at); }
-Field amax(const Field& x, const Axes& axes, Location at) { return reduce_axes("amax", Op::Max, x, axes, at); }
+Field amin(const Field& x, const Axes& axes, Location at) {
+  return reduce_axes("amin", Op::Min, x, axes, at);
+}
+Field amax(const Field& x, const Axes& axes, Location at) {
+  return reduce_axes("amax", Op::Max, x, axes, at);
+}
 
 Field mean(const Field& x, const Axes& axes, Location at) {
   const Call call("mean", {x}, at);
@@ -98,8 +108,10 @@ Field variance(const Field& x, const Axes& axes, int correction, Location at) {
               fmt::format("correction {}", correction));
   // Two passes: the squares of the values themselves would cancel where the mean is large.
   const Field centre = averaged(call, x, along);
+  // The copy keeps a product from fusing with the subtraction, which would leave its rounding as a distance.
+  const Field rounded = copy(x);
   const Field distance = call.compute({x.grid(), x.tensor(), centre.element()}, [&](Point& point) {
-    return point.read(x) - point.element(centre, along.others(point.all));
+    return point.read(rounded) - point.element(centre, along.others(point.all));
   });
   return summed(call, squared_magnitude(distance), along) / (count - correction);
 }

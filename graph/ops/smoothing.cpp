@@ -37,9 +37,10 @@ Field sum_between(const Call& call, const Field& sums, const Field& first, const
   });
 }
 
+/// The copy keeps a product from fusing with the subtraction, which would leave its rounding as a step.
 Field step_along_rows(const Field& x, Border border) {
   const std::size_t rank = x.grid().rank();
-  return x - shift(x, with_extent(std::vector<std::int64_t>(rank), rank - 1, 1), border);
+  return copy(x) - shift(x, with_extent(std::vector<std::int64_t>(rank), rank - 1, 1), border);
 }
 
 Field row_means(const Call& call, const Field& x, const Field& given_domain, double radius) {
@@ -52,8 +53,9 @@ Field row_means(const Call& call, const Field& x, const Field& given_domain, dou
   const auto bound = [&](bool is_end) {
     return call.compute({domain.grid(), domain.tensor(), Element::Int32}, [&](Point& point) {
       const Term own = point.element(domain, point.all);
-      return count_preceding(point, domain,
-                             [&](const Term& other) { return is_end ? other - own <= radius : radius < own - other; });
+      return count_preceding(point, domain, [&](const Term& other) {
+        return is_end ? other - own <= radius : radius < own - other;
+      });
     });
   };
   const Field first = bound(false);
@@ -81,17 +83,22 @@ Field median_filter(const Field& x, Integer side, Border border, Location at) {
   call.expect(side.value >= 1 && side.value % 2 == 1 && side.value < 1 << 20, "an odd side below 2^20",
               fmt::format("side {}", side.value));
   const Window window(call, x.grid(), std::vector(x.grid().rank(), side.value), border);
-  const auto cell = [&](Point& point, const Values& own, const Values& k) { return window.read(point, x, own, k); };
-  return converted(median_of(call, {{x.grid(), x.tensor(), working(x.element())}, window.taps}, cell), x.element());
+  const auto cell = [&](Point& point, const Values& own, const Values& k) {
+    return window.read(point, x, own, k);
+  };
+  return converted(median_of(call, {{x.grid(), x.tensor(), working(x.element())}, window.taps}, cell),
+                   x.element());
 }
 
-Field bilateral_filter(const Field& x, const Operand& spatial, const Operand& sigma, Border border, Location at) {
+Field bilateral_filter(const Field& x, const Operand& spatial, const Operand& sigma, Border border,
+                       Location at) {
   const Call call("bilateral_filter", {x, spatial, sigma}, at);
   call.expect_real();
   call.expect_same_size(border);
   const Field weights = call.field(1);
   const Operand& range = call.operands()[2];
-  call.expect(weights.tensor().rank() == 0 && (range.field ? range.field->type().axes().rank() == 0 : range.number > 0),
+  call.expect(weights.tensor().rank() == 0 &&
+                  (range.field ? range.field->type().axes().rank() == 0 : range.number > 0),
               "scalar weights, and a sigma above 0 or a 0-D scalar field");
   const Window window(call, x.grid(), weights.grid(), border);
   const Terms terms{{x.grid(), x.tensor(), real_valued(x.element())}, window.taps};
@@ -123,7 +130,8 @@ Field domain_filter_rows(const Field& x, const Field& domain, double radius, Loc
 
 Field domain_filter_columns(const Field& x, const Field& domain, double radius, Location at) {
   const Call call("domain_filter_columns", {x, domain}, at);
-  call.expect(x.grid().rank() == 2, "a 2-D field");
+  call.expect(x.grid().rank() == 2 && domain.grid() == Shape{x.grid()[1], x.grid()[0]},
+              "a 2-D field, and a domain on the transposed grid");
   return transpose(row_means(call, transpose(x), domain, radius));
 }
 

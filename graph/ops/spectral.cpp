@@ -44,7 +44,8 @@ Field whole_fft(std::string_view name, const Field& x, Direction direction, Loca
 Field axis_fft(std::string_view name, const Field& x, std::size_t later, Direction direction, Location at) {
   const Call call(name, {x}, at);
   const std::size_t rank = x.grid().rank();
-  call.expect(rank > later, later == 0 ? "a field with at least one grid axis" : "a field with at least two grid axes");
+  call.expect(rank > later,
+              later == 0 ? "a field with at least one grid axis" : "a field with at least two grid axes");
   return complex_fft(call, x, rank - later - 1, rank - later, direction);
 }
 
@@ -74,7 +75,8 @@ Field twiddles(const Call& call, const Field& x, std::size_t axis, Direction dir
   const std::int64_t length = x.grid()[axis];
   std::vector<std::complex<double>> factors;
   for (std::int64_t k = 0; k < length; ++k) {
-    const auto factor = std::polar(std::sqrt((k == 0 ? 1.0 : 2.0) / length), -std::numbers::pi * k / (2.0 * length));
+    const auto factor =
+        std::polar(std::sqrt((k == 0 ? 1.0 : 2.0) / length), -std::numbers::pi * k / (2.0 * length));
     factors.push_back(direction == Direction::Forward ? factor : 1.0 / factor);
   }
   const Field table = call.constant(Array({length}, std::move(factors)).as(complex_of(x.element())));
@@ -116,7 +118,8 @@ Field cosine_transform(const Call& call, const Field& x, Direction direction) {
   }
   Field y = converted(x, real_valued(x.element()));
   for (std::size_t axis = 0; axis < x.grid().rank(); ++axis) {
-    if (x.grid()[axis] > 1) y = direction == Direction::Forward ? forward_dct(call, y, axis) : inverse_dct(call, y, axis);
+    if (x.grid()[axis] > 1)
+      y = direction == Direction::Forward ? forward_dct(call, y, axis) : inverse_dct(call, y, axis);
   }
   return y;
 }
@@ -127,6 +130,7 @@ Field fft(const Field& x, Location at) { return whole_fft("fft", x, Direction::F
 Field fft_inverse(const Field& x, Location at) { return whole_fft("fft_inverse", x, Direction::Inverse, at); }
 
 std::pair<Field, Field> fft_ri(const Field& real, Location at) {
+  const Call call("fft_ri", {real}, at);
   return split_fft("fft_ri", real, 0, Direction::Forward, at);
 }
 std::pair<Field, Field> fft_ri(const Field& real, const Field& imaginary, Location at) {
@@ -137,7 +141,9 @@ std::pair<Field, Field> fft_inverse_ri(const Field& real, const Field& imaginary
 }
 
 Field fft_rows(const Field& x, Location at) { return axis_fft("fft_rows", x, 0, Direction::Forward, at); }
-Field fft_columns(const Field& x, Location at) { return axis_fft("fft_columns", x, 1, Direction::Forward, at); }
+Field fft_columns(const Field& x, Location at) {
+  return axis_fft("fft_columns", x, 1, Direction::Forward, at);
+}
 Field fft_inverse_rows(const Field& x, Location at) {
   return axis_fft("fft_inverse_rows", x, 0, Direction::Inverse, at);
 }
@@ -157,12 +163,15 @@ Field rfft(const Field& x, Location at) {
 Field rfft_inverse(const Field& x, const Shape& grid, Location at) {
   const Call call("rfft_inverse", {x}, at);
   call.expect(grid.rank() > 0 && halved(grid) == x.grid(),
-              "a grid whose last length n gives the field's n / 2 + 1, and is the same elsewhere", to_string(grid));
+              "a grid whose last length n gives the field's n / 2 + 1, and is the same elsewhere",
+              to_string(grid));
   const Field z = converted(x, complex_of(x.element()));
   return transformed(call, z, 0, grid.rank(), Direction::Inverse, grid, ir::part_of(z.element()));
 }
 
-Field dct(const Field& x, Location at) { return cosine_transform(Call("dct", {x}, at), x, Direction::Forward); }
+Field dct(const Field& x, Location at) {
+  return cosine_transform(Call("dct", {x}, at), x, Direction::Forward);
+}
 Field dct_inverse(const Field& x, Location at) {
   return cosine_transform(Call("dct_inverse", {x}, at), x, Direction::Inverse);
 }

@@ -29,7 +29,7 @@ Field fold_in_stages(const Call& call, Op combine, const Terms& terms, const Ter
   const bool is_contiguous = terms.spacing == Spacing::Contiguous;
   const std::int64_t multiple = is_contiguous && terms.extents.rank() == 1 ? vector_multiple : 1;
   const std::int64_t partials =
-      length <= most_serial_terms ? 1 : round_up(divide_up(length, terms_per_stage), multiple);
+      length <= terms_per_stage ? 1 : round_up(divide_up(length, terms_per_stage), multiple);
   const Shape rest = partials == 1 ? part(terms.extents, 1) : with_extent(terms.extents, 0, partials);
   const FieldType type{concatenate(result.grid, is_contiguous ? rest : Shape{}),
                        concatenate(is_contiguous ? Shape{} : rest, result.tensor), result.element};
@@ -44,9 +44,10 @@ Field fold_in_stages(const Call& call, Op combine, const Terms& terms, const Ter
     const Values at = joined(part(point.all, 0, first), part(point.all, first + rest.rank()));
     return std::vector{pick(point.is_inside(index, length), term(point, at, k), stage.identity())};
   });
-  return fold(call, combine, {result, rest, terms.spacing}, [&](Point& point, const Values& at, const Values& k) {
-    return point.element(partial, joined(joined(part(at, 0, first), k), part(at, first)));
-  });
+  return fold(call, combine, {result, rest, terms.spacing},
+              [&](Point& point, const Values& at, const Values& k) {
+                return point.element(partial, joined(joined(part(at, 0, first), k), part(at, first)));
+              });
 }
 
 }  // namespace

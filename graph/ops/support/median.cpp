@@ -59,10 +59,12 @@ Field ranked(const Call& call, const Terms& terms, const TermAt& key, std::int64
     return std::pair(low, shifted_down(point.element(bounds, at) - low, bits) + 1);
   };
   for (int pass = 0; pass < 32 / bits; ++pass) {
-    const Terms tests{{grid, concatenate(tensor, {thresholds}), Element::Int32}, terms.extents, terms.spacing};
+    const Terms tests{
+        {grid, concatenate(tensor, {thresholds}), Element::Int32}, terms.extents, terms.spacing};
     const Field counts = fold(call, Op::Add, tests, [&](Point& point, const Values& at, const Values& k) {
       const auto [low, gap] = low_and_gap(point, at);
-      return count_of(key(point, part(at, 0, at.size() - 1), k) < low + gap * (point.number_of(at.back()) + 1));
+      return count_of(key(point, part(at, 0, at.size() - 1), k) <
+                      low + gap * (point.number_of(at.back()) + 1));
     });
     bounds = call.compute(pair, [&](Point& point) {
       auto [low, gap] = low_and_gap(point, point.all);
@@ -74,15 +76,16 @@ Field ranked(const Call& call, const Terms& terms, const TermAt& key, std::int64
       return pick(point.is_inside(point.all.back(), 1), low, low + gap - 1);
     });
   }
-  return call.compute({grid, tensor, Element::Int32},
-                      [&](Point& point) { return point.element(bounds, joined(point.all, {point.index(0)})); });
+  return call.compute({grid, tensor, Element::Int32}, [&](Point& point) {
+    return point.element(bounds, joined(point.all, {point.index(0)}));
+  });
 }
 
 /// The term that has `rank` others before it, or NaN if any is.
 Field term_of_rank(const Call& call, const Terms& terms, const TermAt& term, std::int64_t rank) {
   const Field high = ranked(
-      call, terms, [&](Point& point, const Values& at, const Values& k) { return key_of(term(point, at, k))[0]; },
-      rank);
+      call, terms,
+      [&](Point& point, const Values& at, const Values& k) { return key_of(term(point, at, k))[0]; }, rank);
   if (terms.result.element == Element::Int32) return high;
   const auto low_word = [&](Point& point, const Values& at, const Values& k) {
     const std::vector<Term> words = key_of(term(point, at, k));
@@ -117,9 +120,10 @@ Field median_of(const Call& call, const Terms& terms, const TermAt& term) {
   }
   Field lower = term_of_rank(call, terms, term, (count - 1) / 2);
   if (count % 2 != 0) return lower;
-  const Field up_to = fold(call, Op::Add, terms.of(Element::Int32), [&](Point& point, const Values& at, const Values& k) {
-    return count_of(term(point, at, k) <= point.element(lower, at));
-  });
+  const Field up_to =
+      fold(call, Op::Add, terms.of(Element::Int32), [&](Point& point, const Values& at, const Values& k) {
+        return count_of(term(point, at, k) <= point.element(lower, at));
+      });
   const Field next = fold(call, Op::Min, terms, [&](Point& point, const Values& at, const Values& k) {
     const Term x = term(point, at, k);
     return pick(x <= point.element(lower, at), infinity, x);

@@ -50,7 +50,8 @@ Field correlate_directly(const Call& call, const FieldType& type, const Field& x
 
 void expect_sampling(const Call& call, Border border, const Filtering& filtering) {
   for (const std::int64_t factor : {filtering.upsample_input, filtering.downsample_output})
-    call.expect(factor >= 1 && factor <= 1 << 20, "sampling factors of 1 to 2^20", fmt::format("factor {}", factor));
+    call.expect(factor >= 1 && factor <= 1 << 20, "sampling factors of 1 to 2^20",
+                fmt::format("factor {}", factor));
   call.expect(filtering.upsample_input == 1 || border != Border::Clamp,
               "another border than Border::Clamp for an upsampled input, whose edge would be a gap");
 }
