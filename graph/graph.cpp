@@ -23,7 +23,8 @@ ir::NodeId at_step_zero(const Call& call, const Field& field) {
   const auto replacement = [&](ir::NodeId id) { return replaced.contains(id) ? replaced.at(id) : id; };
   for (const ir::NodeId id : ir::cone(graph, {root})) {
     if (graph[id].kind == ir::Kind::HostResult)
-      call.refuse("an initial value that needs no host operator", "one that needs " + ir::describe(graph[id]));
+      call.refuse("an initial value that needs no host operator",
+                  "one that needs " + ir::describe(graph[id]));
     if (graph[id].kind == ir::Kind::State) {
       // A state holds rounded values. Behind a copy, an initial product cannot fuse into a sum that reads it.
       const Field initial = Access::field(Access::graph(field), graph[id].initial);
@@ -67,7 +68,8 @@ Graph::Graph() : graph_(std::make_shared<ir::Dataflow>()) {}
 
 Field Graph::state(const std::string& name, const Shape& grid, double fill, Element element, Location at) {
   const Call call("state", {}, at, graph_);
-  if (const auto limit = ir::unmet_limit({grid, {}, element})) call.refuse(*limit, to_string({grid, {}, element}));
+  if (const auto limit = ir::unmet_limit({grid, {}, element}))
+    call.refuse(*limit, to_string({grid, {}, element}));
   return state(name, full({grid, {}, element}, fill));
 }
 
@@ -90,14 +92,17 @@ Field Graph::state(const std::string& name, const Field& initial, Location at) {
   return field;
 }
 
-Field Graph::constant(const Array& value, Location at) { return Call("constant", {}, at, graph_).constant(value); }
+Field Graph::constant(const Array& value, Location at) {
+  return Call("constant", {}, at, graph_).constant(value);
+}
 
 Field Graph::full(const FieldType& type, double value, Location at) {
   const Call call("full", {}, at, graph_);
   call.expect_sound(type);
   return call.compute(type, [&](Point& point) {
-    return point.by_part(point.term(point.literal(ir::Scalar::Float64, value)),
-                         point.term(point.literal(ir::Scalar::Float64, 0)));
+    // An integer type must see the number whole, so that 0.5 is a true bool.
+    return is_integer(type.element) ? point.term(point.literal(ir::Scalar::Float64, value))
+                                    : point.read(value);
   });
 }
 
@@ -133,6 +138,7 @@ Field Graph::compute(const Shape& grid, const Shape& tensor, const Formula& form
     // The formula's own operators speak for themselves, so no call is open around it.
     const Call call("compute", {}, at, graph_);
     call.expect_sound(type);
+    if (!formula) call.refuse("a formula", "an empty function");
     for (const std::int64_t extent : type.axes()) {
       if (extent > INT32_MAX) call.refuse("axes shorter than 2^31", to_string(type));
     }

@@ -12,8 +12,9 @@ Field complex_part(const Call& call, const Field& x, int number) {
     const FieldType type{x.grid(), x.tensor(), real_valued(x.element())};
     return call.compute(type, [&](Point& point) { return number == 0 ? point.read(x) : point.number(0); });
   }
-  return call.rearrange({x.grid(), x.tensor(), ir::part_of(x.element())},
-                        [&](Point& point) { return point.element(x, joined(point.all, {point.index(number)})); });
+  return call.rearrange({x.grid(), x.tensor(), ir::part_of(x.element())}, [&](Point& point) {
+    return point.element(x, joined(point.all, {point.index(number)}));
+  });
 }
 
 Field channel(const Call& call, const Field& x, std::size_t number) {

@@ -19,9 +19,10 @@ struct Box {
       const auto placed = [&](std::int64_t index) { return index < 0 ? index + axes[axis] : index; };
       const std::int64_t end = placed(range.end.value_or(axes[axis]));
       begins.push_back(placed(range.begin));
-      call.expect(begins.back() >= 0 && begins.back() < end && end <= axes[axis] && range.step >= 1,
-                  "ranges within the field that are not empty and step forwards",
-                  fmt::format("{{{}, {}, {}}} for axis {}", range.begin, range.end.value_or(end), range.step, axis));
+      call.expect(
+          begins.back() >= 0 && begins.back() < end && end <= axes[axis] && range.step >= 1,
+          "ranges within the field that are not empty and step forwards",
+          fmt::format("{{{}, {}, {}}} for axis {}", range.begin, range.end.value_or(end), range.step, axis));
       steps.push_back(std::min(range.step, end - begins.back()));
       extents.push_back(divide_up(end - begins.back(), steps.back()));
     }
@@ -31,6 +32,13 @@ struct Box {
   std::vector<std::int64_t> steps;
   std::vector<std::int64_t> extents;
 };
+
+/// `value` itself, or a 0-D field of `element` that holds the number.
+Field as_field(const Call& call, const Operand& value, Graph graph, Element element) {
+  if (value.field) return *value.field;
+  if (!is_complex(element)) return graph.full({{}, {}, element}, value.number);
+  return call.compute({{}, {}, element}, [&](Point& point) { return point.read(value); });
+}
 
 }  // namespace
 
@@ -78,18 +86,17 @@ Field assign(const Field& x, const std::vector<Range>& ranges, const Operand& va
   const Operand& given = call.operands()[1];
   call.expect(is_complex(type.element) || !is_complex(common_element(call.operands())),
               "a real value for a real field");
-  const Field number = given.field ? *given.field : call.compute({{}, {}, type.element}, [&](Point& point) {
-    return point.read(given);
-  });
+  const Field number = as_field(call, given, ir::Access::owner(x), type.element);
   const bool is_whole = number.grid() == type.grid;
   const bool has_whole_tensor = number.tensor() == type.tensor;
   const Shape tensor = has_whole_tensor ? type.tensor : inner.tensor;
   const auto fits = [](std::int64_t own, std::int64_t extent) { return own == extent || own == 1; };
-  call.expect((is_whole || number.grid() == inner.grid || number.grid().rank() == 0) &&
-                  number.tensor().rank() <= tensor.rank() &&
-                  std::ranges::equal(number.tensor(), part(tensor, tensor.rank() - number.tensor().rank()), fits),
-              fmt::format("a value that is 0-D, or lies on the whole grid or on the box {}",
-                          to_string(Shape(box.extents))));
+  call.expect(
+      (is_whole || number.grid() == inner.grid || number.grid().rank() == 0) &&
+          number.tensor().rank() <= tensor.rank() &&
+          std::ranges::equal(number.tensor(), part(tensor, tensor.rank() - number.tensor().rank()), fits),
+      fmt::format("a value that is 0-D, or lies on the whole grid or on the box {}",
+                  to_string(Shape(box.extents))));
   const Field source = converted(number, type.element);
   return call.rearrange(type, [&](Point& point) {
     Values tests;
@@ -103,8 +110,9 @@ Field assign(const Field& x, const std::vector<Range>& ranges, const Operand& va
     }
     const std::size_t rank = type.grid.rank();
     const Term old = point.element(x, point.all);
-    Term result = point.element(source, point.broadcast(source, is_whole ? point.grid : part(within, 0, rank),
-                                                        has_whole_tensor ? point.tensor : part(within, rank)));
+    Term result =
+        point.element(source, point.broadcast(source, is_whole ? point.grid : part(within, 0, rank),
+                                              has_whole_tensor ? point.tensor : part(within, rank)));
     for (const Value test : tests) result = pick(point.term(test), result, old);
     return result;
   });
@@ -132,12 +140,12 @@ Field gather(const Field& x, const std::vector<Operand>& indices, Border border,
     const Values tensor = part(point.tensor, 0, own.tensor.rank());
     Values source;
     for (const Operand& index : std::span(operands).subspan(1)) {
+      const Field number = as_field(call, index, ir::Access::owner(x), Element::Int32);
       const std::int64_t extent = from.axes()[source.size()];
-      source.push_back(index.field ? point.index_from(*index.field, point.broadcast(*index.field, grid, tensor), extent)
-                                   : point.index_from(point.term(point.literal(Scalar::Float64, index.number)), extent));
+      source.push_back(point.index_from(number, point.broadcast(number, grid, tensor), extent, border));
     }
-    return point.value(x, joined(joined(source, part(point.grid, grid.size())), part(point.tensor, tensor.size())),
-                       border);
+    return point.value(
+        x, joined(joined(source, part(point.grid, grid.size())), part(point.tensor, tensor.size())), border);
   });
 }
 

@@ -53,7 +53,8 @@ Term fraction(const Term* words, Scalar type) {
 Term gaussian(const Term* words, Scalar type, const Term& second) {
   const bool is_wide = type == Scalar::Float64;
   // In (0, 1], with all the bits that a small value can hold, since they make the tails.
-  const Term radial = is_wide ? 1 - fraction(words, type) : (shifted_down(words[0], 1).as(type) + 1) * 0x1p-31;
+  const Term radial =
+      is_wide ? 1 - fraction(words, type) : (shifted_down(words[0], 1).as(type) + 1) * 0x1p-31;
   const Term turn = fraction(words + (is_wide ? 2 : 1), type) - pick(second, radial.like(0.75), 0.5);
   return (-2 * radial.apply(Op::Log)).apply(Op::Sqrt) * (turn * (2 * std::numbers::pi)).apply(Op::Cos);
 }
@@ -77,16 +78,18 @@ Field noise(const Call& call, const Field& clock, const FieldType& type, std::ui
     const auto word = [&](Value index) { return point.term(index).as(Scalar::Int32); };
     const auto step = [&](int number) { return point.element(clock, {point.index(number)}); };
     constexpr std::int64_t word_range = std::int64_t{1} << 31;
-    const Words words = philox({word(point.remainder(block, word_range)), word(point.quotient(block, word_range)),
-                                step(0), distribution == Distribution::Normal ? step(1) ^ INT32_MIN : step(1)},
-                               seed);
+    const Words words =
+        philox({word(point.remainder(block, word_range)), word(point.quotient(block, word_range)), step(0),
+                distribution == Distribution::Normal ? step(1) ^ INT32_MIN : step(1)},
+               seed);
 
     const std::size_t count = distribution == Distribution::Normal ? 2 * words_each : words_each;
     const Value share = distribution == Distribution::Normal ? point.quotient(place, 2) : place;
     std::vector<Term> own;
     for (std::size_t k = 0; k < count; ++k) {
       Values options;
-      for (std::size_t first = 0; first < words.size(); first += count) options.push_back(words[first + k].value);
+      for (std::size_t first = 0; first < words.size(); first += count)
+        options.push_back(words[first + k].value);
       own.push_back(point.term(point.choose(share, options)));
     }
     if (distribution == Distribution::Uniform) return fraction(own.data(), scalar);
@@ -111,19 +114,21 @@ Field Graph::step_number(Element element, Location at) {
   });
 }
 
-Field Graph::uniform(const Shape& grid, std::uint64_t seed, Element element, const Shape& tensor, Location at) {
+Field Graph::uniform(const Shape& grid, std::uint64_t seed, Element element, const Shape& tensor,
+                     Location at) {
   const Call call("uniform", {}, at, graph_);
   return noise(call, clock_of(call, graph_), {grid, tensor, element}, seed, Distribution::Uniform);
 }
 
-Field Graph::normal(const Shape& grid, std::uint64_t seed, Element element, const Shape& tensor, Location at) {
+Field Graph::normal(const Shape& grid, std::uint64_t seed, Element element, const Shape& tensor,
+                    Location at) {
   const Call call("normal", {}, at, graph_);
   return noise(call, clock_of(call, graph_), {grid, tensor, element}, seed, Distribution::Normal);
 }
 
 Field random(const Field& x, int bits, Location at) {
   const Call call("random", {x}, at);
-  call.expect_real();
+  call.expect(!is_complex(x.element()) && !is_integer(x.element()), "a field of real floats or of colour");
   call.expect(bits >= 1 && bits <= 24, "1 to 24 bits", fmt::format("{} bits", bits));
   Graph graph = ir::Access::owner(x);
   // Each use has a stream of its own, far from the seeds that people type.

@@ -55,7 +55,8 @@ Field stacked(const Call& call, std::vector<Field> fields, bool in_tensor) {
   return join(call, fields, in_tensor ? grid.rank() : 0);
 }
 
-Field packed(const Call& call, const std::vector<Field>& parts, std::size_t order, std::string_view expected) {
+Field packed(const Call& call, const std::vector<Field>& parts, std::size_t order,
+             std::string_view expected) {
   expect_one_type(call, parts, expected);
   call.expect(parts[0].tensor().rank() == order, expected);
   return stacked(call, parts, true);
@@ -141,7 +142,8 @@ Field matrix_row(const Field& x, std::size_t index, Location at) {
 
 Field vector_elements(const Field& x, const Field& indices, Location at) {
   const Call call("vector_elements", {x, indices}, at);
-  call.expect(x.tensor().rank() == 1 && !is_complex(indices.element()), "a field of vectors and real indices");
+  call.expect(x.tensor().rank() == 1 && !is_complex(indices.element()),
+              "a field of vectors and real indices");
   const Shape grid = x.grid().rank() == 0 ? indices.grid() : x.grid();
   call.expect(indices.grid().rank() == 0 || indices.grid() == grid, "equal grids, or a 0-D field");
   const std::int64_t length = x.tensor()[0];

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "ops/support/call.hpp"
 
@@ -11,6 +12,8 @@ using namespace ops;
 using Formula = std::function<Term(Point&, const std::vector<Term>&)>;
 /// The result's element, from the operands' common one.
 using Rule = Element (*)(Element);
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Element kept(Element element) { return element; }
 
@@ -94,8 +97,25 @@ Field divide(const Call& call, const Operand& a, const Operand& b) {
   // The divisor is brought to about 1 first, so that its square neither overflows nor vanishes.
   const Field divisor = complex_field(call, b);
   const Field size = max(abs(real_part(divisor)), abs(imaginary_part(divisor)));
-  const Field unit = divisor / size;
-  return a * conjugate(unit) / (sq(real_part(unit)) + sq(imaginary_part(unit))) / size;
+  const Field unit = where(size == 0 || size == infinity, 1, divisor / size);
+  const Field square = sq(real_part(unit)) + sq(imaginary_part(unit));
+  // Halving both sides leaves room for the sums in the complex product.
+  return a * (conjugate(unit) * 0.5) / (square * 0.5) / size;
+}
+
+/// Without angles, so that the roots of real numbers lie exactly on the axes.
+Field complex_root(const Field& z) {
+  const Field real = real_part(z);
+  const Field imaginary = imaginary_part(z);
+  const Field height = abs(imaginary);
+  // The larger part is the root of (|z| + |real|) / 2. Powers of two keep that sum within the normal range.
+  const Field is_large = max(abs(real), height) > 1;
+  const Field scale = where(is_large, 0.125, 2);
+  const Field larger = sqrt(magnitude(z * scale) + abs(real * scale)) * where(is_large, 2, 0.5);
+  const Field smaller = where(larger == 0 || height == infinity, larger, height / (2 * larger));
+  const Field up = where(real < 0, larger, smaller);
+  const Field is_below = imaginary < 0 || 1 / imaginary < 0;  // -0 lies below the branch cut.
+  return complex(where(real < 0, smaller, larger), where(is_below, -up, up));
 }
 
 enum class Sides : std::uint8_t { AsGiven, Swapped };
@@ -117,7 +137,8 @@ Field logical(std::string_view name, Op op, const Operand& a, const Operand& b) 
   const Call call(name, {a, b}, b.at);
   call.expect_real();
   return evaluate(call, {}, Element::Bool, [&](Point& point, const std::vector<Term>&) {
-    return apply(op, count_of(is_true(point, call.operands()[0])), count_of(is_true(point, call.operands()[1])));
+    return apply(op, count_of(is_true(point, call.operands()[0])),
+                 count_of(is_true(point, call.operands()[1])));
   });
 }
 
@@ -181,7 +202,10 @@ Field operator>=(const Operand& a, const Operand& b) {
 
 Field operator&&(const Operand& a, const Operand& b) { return logical("operator&&", Op::And, a, b); }
 Field operator||(const Operand& a, const Operand& b) { return logical("operator||", Op::Or, a, b); }
-Field operator!(const Operand& x) { return logical("operator!", Op::Xor, x, {1, x.at}); }
+Field operator!(const Operand& x) {
+  const Call call("operator!", {x}, x.at);
+  return logical("operator!", Op::Xor, x, 1);
+}
 
 Field is_nan(const Field& x, Location at) {
   const Call call("is_nan", {x}, at);
@@ -215,8 +239,12 @@ Field where(const Operand& condition, const Operand& a, const Operand& b) {
                   });
 }
 
-Field min(const Operand& a, const Operand& b) { return real_formula("min", {a, b}, kept, primitive(Op::Min)); }
-Field max(const Operand& a, const Operand& b) { return real_formula("max", {a, b}, kept, primitive(Op::Max)); }
+Field min(const Operand& a, const Operand& b) {
+  return real_formula("min", {a, b}, kept, primitive(Op::Min));
+}
+Field max(const Operand& a, const Operand& b) {
+  return real_formula("max", {a, b}, kept, primitive(Op::Max));
+}
 Field clamp(const Operand& x, const Operand& low, const Operand& high) {
   return real_formula("clamp", {x, low, high}, kept, [](Point&, const std::vector<Term>& terms) {
     return least(greatest(terms[0], terms[1]), terms[2]);
@@ -242,7 +270,8 @@ Field pow(const Operand& base, const Operand& exponent) {
   if (!power.field && is_real(power) && std::ranges::count(small, power.number) > 0) {
     Field factor = converted(*x.field, real_valued(common));
     const Field square = sq(factor);
-    if (power.number > 1) factor = power.number == 2 ? square : square * (power.number == 3 ? factor : square);
+    if (power.number > 1)
+      factor = power.number == 2 ? square : square * (power.number == 3 ? factor : square);
     return power.number == 1 ? cast(factor, floating(common)) : converted(factor, floating(common));
   }
   if (!is_complex(common)) return evaluate(call, call.operands(), floating(common), primitive(Op::Pow));
@@ -279,14 +308,16 @@ Field reciprocal(const Field& x, Location at) { return divide(Call("reciprocal",
 
 Field sqrt(const Field& x, Location at) {
   const Call call("sqrt", {x}, at);
-  return has_complex(call) ? polar_complex(sqrt(magnitude(x)), phase(x) / 2)
-                           : real_function("sqrt", Op::Sqrt, x, at);
+  return has_complex(call) ? complex_root(x) : real_function("sqrt", Op::Sqrt, x, at);
 }
 
 Field exp(const Field& x, Location at) {
   const Call call("exp", {x}, at);
-  return has_complex(call) ? polar_complex(exp(real_part(x)), imaginary_part(x))
-                           : real_function("exp", Op::Exp, x, at);
+  if (!has_complex(call)) return real_function("exp", Op::Exp, x, at);
+  const Field size = exp(real_part(x));
+  const Field angle = imaginary_part(x);
+  // An infinite size times sin(0) would be NaN.
+  return complex(size * cos(angle), where(angle == 0, angle, size * sin(angle)));
 }
 
 Field log(const Field& x, Location at) {

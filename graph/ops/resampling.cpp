@@ -74,7 +74,8 @@ Field shift(const Field& x, const Shape& offsets, Border border, Location at) {
   const Call call("shift", {x}, at);
   call.expect_same_size(border);
   const Shape grid = x.grid();
-  call.expect(offsets.rank() == grid.rank(), "one offset for each grid axis", "offsets " + to_string(offsets));
+  call.expect(offsets.rank() == grid.rank(), "one offset for each grid axis",
+              "offsets " + to_string(offsets));
   return call.rearrange(x.type(), [&](Point& point) {
     Values from = point.all;
     for (std::size_t axis = 0; axis < grid.rank(); ++axis)
@@ -121,7 +122,8 @@ Field upsample(const Field& x, Integer factor, Integer phase, Location at) {
     for (Value& index : from) index = point.quotient(index, factor.value);
     Term value = point.read(x, from);
     for (const Value index : point.grid)
-      value = pick(point.is_inside(point.offset(point.remainder(index, factor.value), -phase.value), 1), value, 0);
+      value = pick(point.is_inside(point.offset(point.remainder(index, factor.value), -phase.value), 1),
+                   value, 0);
     return value;
   });
 }

@@ -26,10 +26,14 @@ struct Format {
     return {&builder, builder.apply(Op::FromHighBits, {((exponent + bias) << fraction_bits).value}, type)};
   }
   /// The upper bits of a term's size, which rise with it. NaN is the largest.
-  Term size_of(const Term& x) const { return pick(unequal(x, x), INT32_MAX, x.apply(Op::HighBits) & INT32_MAX); }
+  Term size_of(const Term& x) const {
+    return pick(unequal(x, x), INT32_MAX, x.apply(Op::HighBits) & INT32_MAX);
+  }
   Term is_finite(const Term& size) const { return size < ((2 * bias + 1) << fraction_bits); }
   /// Terms of up to this size, over 2 to this power, are below 4.
-  Term exponent_of(const Term& size) const { return least(greatest(size >> fraction_bits, 1), 2 * bias) - bias - 1; }
+  Term exponent_of(const Term& size) const {
+    return least(greatest(size >> fraction_bits, 1), 2 * bias) - bias - 1;
+  }
 
   Scalar type;
   int fraction_bits;  ///< In the upper word.
@@ -40,8 +44,9 @@ struct Format {
 /// `targets` and the terms lie on one grid. A target outside [0, bins) drops its term.
 Field scattered(const Call& call, Op combine, const FieldType& type, const Field& targets,
                 const std::function<Term(Point&)>& term) {
-  return call.reduce(type, {combine, ir::Order::Scatter, targets.grid()},
-                     [&](Point& point) { return std::vector{point.element(targets, point.reduced), term(point)}; });
+  return call.reduce(type, {combine, ir::Order::Scatter, targets.grid()}, [&](Point& point) {
+    return std::vector{point.element(targets, point.reduced), term(point)};
+  });
 }
 
 /// A digit of `x`. Where some term is infinite, the first two count the infinities of each sign.
@@ -74,16 +79,17 @@ Field float_sums(const Call& call, std::int64_t bins, const Field& targets, cons
     for (int number = format.digits - 2; number >= 0; --number)
       total = digit_sum(number) + total * std::ldexp(1, -digit_bits);
     const Term size = point.element(largest, point.grid);
-    const Term unbounded = pick(0 < digit_sum(0), point.number(infinity), 0) + pick(0 < digit_sum(1), point.number(-infinity), 0);
+    const Term unbounded = pick(0 < digit_sum(0), point.number(infinity), 0) +
+                           pick(0 < digit_sum(1), point.number(-infinity), 0);
     // In two factors, as the smallest exponent's own power of two is not a normal number.
-    const Term bounded = total * std::ldexp(1, 1 - digit_bits) * format.power_of_two(format.exponent_of(size) + 1);
+    const Term bounded =
+        total * std::ldexp(1, 1 - digit_bits) * format.power_of_two(format.exponent_of(size) + 1);
     return pick(format.is_finite(size), bounded, pick(equal(size, INT32_MAX), std::nan(""), unbounded));
   });
 }
 
 /// The sum of the `values` that go to each of `bins`. They are scalar fields of one grid.
 Field sums_by_target(const Call& call, std::int64_t bins, Field targets, Field values) {
-  call.expect(bins <= INT32_MAX, "fewer than 2^31 numbers to add to");
   if (targets.grid().rank() == 0) {
     targets = reshape(targets, {1});
     values = reshape(values, {1});
@@ -105,11 +111,14 @@ Field scatter_add(const Field& x, const std::vector<Operand>& indices, const Ope
   const Call call("scatter_add", operands, at);
   const FieldType type = x.type();
   call.expect(indices.size() == type.grid.rank(), "an index for each grid axis");
+  call.expect(type.count() <= INT32_MAX, "fewer than 2^31 numbers to add to");
   Graph graph = ir::Access::owner(x);
   const Element element = arithmetic(common_element(std::span(call.operands()).first(2)));
 
   // Each tensor element of `x` is a plane of bins.
-  const auto number = [&](const Operand& given) { return given.field ? *given.field : graph.full({}, given.number); };
+  const auto number = [&](const Operand& given) {
+    return given.field ? *given.field : graph.full({{}, {}, given.kind}, given.number);
+  };
   Field target = graph.full({{}, {}, Element::Int32});
   Field is_inside = graph.full({{}, {}, Element::Bool}, 1);
   for (std::size_t axis = 0; axis < indices.size(); ++axis) {
@@ -131,7 +140,8 @@ Field scatter_add(const Field& x, const std::vector<Operand>& indices, const Ope
   target = target + graph.full({terms.grid(), {}, Element::Int32});
   const Field sums =
       sums_by_target(call, type.count(), planes_as_grid(call, target), planes_as_grid(call, terms));
-  const Field added = grid_as_planes(call, reshape(sums, concatenate(type.tensor, type.grid)), type.tensor.rank());
+  const Field added =
+      grid_as_planes(call, reshape(sums, concatenate(type.tensor, type.grid)), type.tensor.rank());
   return converted(converted(x, working(element)) + added, element);
 }
 
@@ -143,7 +153,8 @@ Field histogram(const Field& x, Integer bins, const Operand& low, const Operand&
   const Operand& from = call.operands()[1];
   const Operand& to = call.operands()[2];
   for (const Operand& end : {from, to})
-    call.expect(!end.field || end.field->type().axes().rank() == 0, "numbers or 0-D scalar fields as the ends");
+    call.expect(!end.field || end.field->type().axes().rank() == 0,
+                "numbers or 0-D scalar fields as the ends");
   call.expect(from.field || to.field || (from.number < to.number && std::isfinite(to.number - from.number)),
               "finite ends with the low one first", fmt::format("[{}, {}]", from.number, to.number));
 

@@ -72,7 +72,8 @@ Field permute_axes(const Field& x, const Shape& order, Location at) {
 Field transpose(const Field& x, Location at) {
   const Call call("transpose", {x}, at);
   const std::size_t rank = x.grid().rank();
-  const Shape order = per_axis(x.type().axes().rank(), [&](std::size_t k) { return k < rank ? rank - 1 - k : k; });
+  const Shape order =
+      per_axis(x.type().axes().rank(), [&](std::size_t k) { return k < rank ? rank - 1 - k : k; });
   return permuted(call, x, order, rank);
 }
 
@@ -119,7 +120,8 @@ Field pad(const Field& x, const Shape& before, const Shape& after, Border border
   const Shape padded = per_axis(grid.rank(), [&](std::size_t k) { return before[k] + grid[k] + after[k]; });
   return call.rearrange({padded, x.tensor(), x.element()}, [&](Point& point) {
     Values from = point.all;
-    for (std::size_t axis = 0; axis < grid.rank(); ++axis) from[axis] = point.offset(from[axis], -before[axis]);
+    for (std::size_t axis = 0; axis < grid.rank(); ++axis)
+      from[axis] = point.offset(from[axis], -before[axis]);
     return point.value(x, from, border);
   });
 }

@@ -76,9 +76,12 @@ class Call {
 };
 
 /// `x` itself if it has that element type already.
-inline Field converted(const Field& x, Element element) { return x.element() == element ? x : cast(x, element); }
+inline Field converted(const Field& x, Element element) {
+  return x.element() == element ? x : cast(x, element);
+}
 
 /// Extends `product`, which is linear in both and takes at most one complex field, to take two.
-Field bilinear(const Field& a, const Field& b, const std::function<Field(const Field&, const Field&)>& product);
+Field bilinear(const Field& a, const Field& b,
+               const std::function<Field(const Field&, const Field&)>& product);
 
 }  // namespace pinion::ops

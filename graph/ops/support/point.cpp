@@ -105,11 +105,17 @@ Term Point::read(const Field& x, const Values& at, Border border) {
   return value(x, broadcast(x, at, tensor), border);
 }
 
-Value Point::index_from(const Field& x, const Values& at, std::int64_t extent) {
+Value Point::index_from(const Field& x, const Values& at, std::int64_t extent, Border border) {
   int budget = 32;
   const bool is_color = x.element() == Element::Color;
-  const Term number = term(written_out(*this, *ir::Access::graph(x), ir::Access::node(x), at, budget));
-  return index_from(is_color ? channel_of(number) : number, extent);
+  const Term loaded = term(written_out(*this, *ir::Access::graph(x), ir::Access::node(x), at, budget));
+  const Term number = (is_color ? channel_of(loaded) : loaded).as(Scalar::Int32);
+  if (border != Border::Cyclic && border != Border::Mirror) return index_from(number, extent);
+  // Cutting a far index short would move it within the pattern, so it loses whole periods instead.
+  const std::int64_t period = border == Border::Cyclic ? extent : std::max<std::int64_t>(1, 2 * (extent - 1));
+  const Value wide = to_index(number.value, {INT32_MIN, INT32_MAX});
+  if (!follows_data(*this, wide) || period > INT32_MAX) return wide;
+  return to_index(apply(Op::Remainder, {number.value, integer(period).value}), {1 - period, period - 1});
 }
 
 Value Point::index_from(const Term& number, std::int64_t extent) {

@@ -41,7 +41,8 @@ class Point : public ir::Builder {
   Values broadcast(const Field& x, const Values& grid_at, const Values& tensor_at);
 
   /// The value of `x` at `at`, truncated, as an index for an axis of `extent`. It need not be in range.
-  Value index_from(const Field& x, const Values& at, std::int64_t extent);
+  /// A far one may be brought nearer, to a place that reads the same under `border`.
+  Value index_from(const Field& x, const Values& at, std::int64_t extent, Border border = Border::Clamp);
   Value index_from(const Term& number, std::int64_t extent);
 
   /// `number` as the result stores it.

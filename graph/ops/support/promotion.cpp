@@ -55,7 +55,8 @@ Element common_element(std::span<const Operand> operands) {
     const FieldType type = x.field->type();
     common = promoted(common.value_or(type.element), type.element);
     has_color |= type.element == Element::Color;
-    only_scales_color &= type.element == Element::Color || (type.tensor.rank() == 0 && !is_complex(type.element));
+    only_scales_color &=
+        type.element == Element::Color || (type.tensor.rank() == 0 && !is_complex(type.element));
   }
   Element element = has_color && only_scales_color ? Element::Color : *common;
   for (const Operand& x : operands) {
