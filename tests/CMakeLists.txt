@@ -16,6 +16,7 @@ function(pinion_test name)
 endfunction()
 
 add_subdirectory(graph)
+add_subdirectory(operators)
 add_subdirectory(engine)
 add_subdirectory(serialization)
 add_subdirectory(formats)

@@ -35,6 +35,14 @@ inline Array value_of(Graph& graph, const Field& field) {
   return Interpreter(graph).read(name);
 }
 
+/// Makes the step count of a graph that has one start from `step`, which a test could not reach by stepping.
+inline void start_clock_at(Graph& graph, std::uint64_t step) {
+  const std::vector words = {static_cast<std::int32_t>(step), static_cast<std::int32_t>(step >> 32)};
+  const ir::NodeId start = ir::Access::node(graph.constant(Array({}, {2}, words)));
+  ir::Dataflow& dataflow = *ir::Access::graph(graph);
+  dataflow.nodes[dataflow.clock.value()].initial = start;
+}
+
 /// A fixture for literal cases on one graph.
 class GraphTest : public ::testing::Test {
  protected:

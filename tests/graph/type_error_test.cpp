@@ -1,32 +1,10 @@
 #include <functional>
 
 #include "evaluation.hpp"
+#include "support/refusal.hpp"
 
 namespace pinion::testing {
 namespace {
-
-/// The TypeError thrown by a statement on one line of this file.
-class Refusal {
- public:
-  Refusal(const std::function<void()>& statement, int line) : line_(line) {
-    try {
-      statement();
-    } catch (const TypeError& error) {
-      message_ = error.what();
-    }
-  }
-
-  void says(const std::string& name, const std::string& expected, const std::string& got) const {
-    const std::string place = __FILE__ ":" + std::to_string(line_);
-    EXPECT_EQ(message_, place + ": " + name + ": expected " + expected + ", got " + got);
-  }
-
- private:
-  std::string message_ = "nothing was thrown";
-  int line_;
-};
-
-#define REFUSAL(...) Refusal([&] { static_cast<void>(__VA_ARGS__); }, __LINE__)
 
 class TypeErrors : public GraphTest {
  protected:

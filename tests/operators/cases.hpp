@@ -6,7 +6,7 @@
 
 #include "pinion/graph.hpp"
 #include "pinion/ops.hpp"
-#include "support/checks.hpp"
+#include "support/random_array.hpp"
 
 namespace pinion::testing {
 
@@ -34,5 +34,8 @@ struct Family {
 };
 
 const std::vector<Case>& all_cases();
+
+/// A parameter for each of `inputs`, so that no operator sees their values as the graph is built.
+Fields as_parameters(Graph& graph, const std::vector<Array>& inputs);
 
 }  // namespace pinion::testing

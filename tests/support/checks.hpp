@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -14,33 +16,53 @@
 
 #include "pinion/array.hpp"
 #include "pinion/error.hpp"
+#include "support/random_array.hpp"
 
 namespace pinion::testing {
 
-/// Uniform values in [low, high), the same for a seed on every standard library.
-inline Array random_array(const FieldType& type, std::uint64_t seed, double low = -1, double high = 1) {
-  std::mt19937_64 random(seed);
-  std::vector<double> values(type.count());
-  for (double& value : values)
-    value = low + (high - low) * std::ldexp(static_cast<double>(random() >> 11), -53);
-  return Array(type.grid, type.tensor, std::move(values)).as(type.element);
+/// Every real number of `array`. A complex number gives two.
+inline std::vector<double> real_numbers(const Array& array) {
+  if (!is_complex(array.element())) return array.to_vector<double>();
+  std::vector<double> parts;
+  for (const std::complex<double> number : array.to_vector<std::complex<double>>())
+    parts.insert(parts.end(), {number.real(), number.imag()});
+  return parts;
+}
+
+/// Whether the types are equal, and `agree` holds for each pair of real numbers that are not both NaN.
+template <class Agree>
+::testing::AssertionResult numbers_agree(const Array& got, const Array& expected, const Agree& agree) {
+  if (got.type() != expected.type()) {
+    return ::testing::AssertionFailure() << to_string(got.type()) << " is not " << to_string(expected.type());
+  }
+  const std::vector<double> a = real_numbers(got);
+  const std::vector<double> b = real_numbers(expected);
+  for (std::size_t at = 0; at < a.size(); ++at) {
+    if (agree(a[at], b[at]) || (std::isnan(a[at]) && std::isnan(b[at]))) continue;
+    return ::testing::AssertionFailure() << "at " << (is_complex(got.element()) ? at / 2 : at) << " of "
+                                         << to_string(got.type()) << ": " << a[at] << " is not " << b[at];
+  }
+  return ::testing::AssertionSuccess();
 }
 
 /// Equal types and bits, except that any NaN equals any other: devices differ in a NaN's payload.
 inline ::testing::AssertionResult same_bits(const Array& got, const Array& expected) {
-  if (got.type() != expected.type()) {
-    return ::testing::AssertionFailure() << to_string(got.type()) << " is not " << to_string(expected.type());
+  auto result = numbers_agree(got, expected, [](double a, double b) {
+    return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+  });
+  if (result && got.element() == Element::Bool && !std::ranges::equal(got.bytes(), expected.bytes()))
+    return ::testing::AssertionFailure() << "a bool's byte is neither 0 nor 1";
+  return result;
+}
+
+/// Equal types, and no error above `tolerance` times the largest finite size in `expected`.
+inline ::testing::AssertionResult close_to(const Array& got, const Array& expected, double tolerance) {
+  double largest = 0;
+  for (const double number : real_numbers(expected)) {
+    if (std::isfinite(number)) largest = std::max(largest, std::abs(number));
   }
-  for (std::int64_t at = 0; at < got.type().count(); ++at) {
-    const double a = got.at(at);
-    const double b = expected.at(at);
-    if (std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b) ||
-        (std::isnan(a) && std::isnan(b)))
-      continue;
-    return ::testing::AssertionFailure()
-           << "at " << at << " of " << to_string(got.type()) << ": " << a << " is not " << b;
-  }
-  return ::testing::AssertionSuccess();
+  return numbers_agree(got, expected,
+                       [&](double a, double b) { return a == b || std::abs(a - b) <= tolerance * largest; });
 }
 
 /// Matches a callable that throws a `Kind` whose message holds all of `parts`.
