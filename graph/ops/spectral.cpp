@@ -23,7 +23,7 @@ Field transformed(const Call& call, const Field& x, std::size_t first, std::size
                .operands = {ir::Access::node(planes_as_grid(call, x, layout_of(x.element())))},
                .axes = ((1U << end) - (1U << first)) << tensor.rank(),
                .inverse = direction == Direction::Inverse};
-  const Field result = grid_as_planes(call, call.add(std::move(node)), tensor.rank());
+  Field result = grid_as_planes(call, call.add(std::move(node)), tensor.rank());
   if (direction == Direction::Forward) return result;
   const Shape lengths = part(is_complex(element) ? x.grid() : grid, first, end);
   return copy(result * (1.0 / static_cast<double>(lengths.count())));

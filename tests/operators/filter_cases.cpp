@@ -16,7 +16,7 @@ Array ragged_mask(const Shape& sides) {
 }
 
 void add_differences(const FilterCases& add, const Array& a, const Promotion& element, Device device) {
-  const Shape grid = a.grid();
+  const Shape& grid = a.grid();
   const std::string arguments = "(" + meant(a.element()) + ", " + to_string(grid.rank());
   const FieldType gradient{grid, concatenate(a.tensor(), {grid.rank()}), element.fraction};
   const double close = few_roundings(element.fraction);
@@ -73,7 +73,7 @@ Array rising_domain(const Shape& grid, const Shape& tensor = {}) {
 }
 
 void add_smoothing(const FilterCases& add, const Array& a, const Promotion& element, Device device) {
-  const Shape grid = a.grid();
+  const Shape& grid = a.grid();
   const bool is_color = a.element() == Color;
   const std::string input = meant(a.element());
   const std::string rank = to_string(grid.rank());

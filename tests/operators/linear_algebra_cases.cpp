@@ -176,7 +176,7 @@ Array scrambled(const Shape& grid, std::int64_t side, Element element = Float32)
 }
 
 void add_systems(const FilterCases& add, const Array& a, Element element, Device device = Device::None) {
-  const Shape grid = a.grid();
+  const Shape& grid = a.grid();
   const std::int64_t side = a.tensor()[0];
   const double close = 2 * few_roundings(element);
   const auto solution = BUILD(solve(x[0], x[1]));

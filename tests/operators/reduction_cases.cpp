@@ -176,22 +176,23 @@ void add_grid_reductions(const FilterCases& add, const Shape& grid, const Shape&
       {{}, concatenate(tensor, {grid.rank()})}, 0, device);
 }
 
-void add_grid_elements(const FilterCases& add) {
-  for (const Promotion& element : promotions) {
-    const Array a = noise({4, 19}, {3}, element.given);
-    const std::string input = meant(element.given);
-    const FieldType fraction{{4, 19}, {3}, element.fraction};
-    const double close = few_roundings(element.fraction);
-    add("normalize_l1", {a}, BUILD(normalize_l1(x[0])), input + " / abs(" + input + ").sum((0, 1))", fraction,
-        close);
-    add("normalize_l2", {a}, BUILD(normalize_l2(x[0])),
-        input + " / np.linalg.norm(" + input + ", axis=(0, 1))", fraction, close);
-    if (is_complex(element.given)) continue;
-    add("winner_take_all", {a}, BUILD(winner_take_all(x[0])), as_stored("winners(a, 2)", element.given),
-        a.type());
-    add("max_position", {a}, BUILD(max_position(x[0])), "winner_coordinates(a, 2)",
-        {{}, {3, 2}, element.fraction});
-  }
+void add_grid_element(const FilterCases& add, const Promotion& element) {
+  const Array a = noise({4, 19}, {3}, element.given);
+  const std::string input = meant(element.given);
+  const FieldType fraction{{4, 19}, {3}, element.fraction};
+  const double close = few_roundings(element.fraction);
+  add("normalize_l1", {a}, BUILD(normalize_l1(x[0])), input + " / abs(" + input + ").sum((0, 1))", fraction,
+      close);
+  add("normalize_l2", {a}, BUILD(normalize_l2(x[0])), input + " / np.linalg.norm(" + input + ", axis=(0, 1))",
+      fraction, close);
+  if (is_complex(element.given)) return;
+  add("winner_take_all", {a}, BUILD(winner_take_all(x[0])), as_stored("winners(a, 2)", element.given),
+      a.type());
+  add("max_position", {a}, BUILD(max_position(x[0])), "winner_coordinates(a, 2)",
+      {{}, {3, 2}, element.fraction});
+}
+
+void add_winners_with_nan(const FilterCases& add) {
   const Array spoilt = planted(noise({4, 19}), undefined, {30, 60});
   add("winner_take_all with NaN", {spoilt}, BUILD(winner_take_all(x[0])), "winners(a, 2)", {{4, 19}});
   add("max_position with NaN", {spoilt}, BUILD(max_position(x[0])), "[1, 11]", {{}, {2}}, 0,
@@ -307,7 +308,8 @@ const Family reductions([](std::vector<Case>& cases) {
     for (const Shape& tensor : {Shape{}, {1}, {2, 3}, {35}})
       add_grid_reductions(add, grid, tensor, Device::None);
   }
-  add_grid_elements(add);
+  for (const Promotion& element : promotions) add_grid_element(add, element);
+  add_winners_with_nan(add);
   add_blocks(add);
   add_medians(add);
   add_cumsums(add);

@@ -15,8 +15,8 @@ Shape reversed(const Shape& grid) { return std::vector(grid.extents().rbegin(), 
 
 /// Each transform of a whole grid. `fraction` is the element of a result that is not made complex.
 void add_transforms(const FilterCases& add, const Array& a, Element fraction, Device device = Device::None) {
-  const Shape grid = a.grid();
-  const Shape tensor = a.tensor();
+  const Shape& grid = a.grid();
+  const Shape& tensor = a.tensor();
   const double close = few_roundings(fraction);
   const bool is_wide = fraction == Float64 || fraction == Complex128;
   const Element spectrum = is_wide ? Complex128 : Complex64;

@@ -83,7 +83,7 @@ Field ranked(const Call& call, const Terms& terms, const TermAt& key, std::int64
 
 /// The term that has `rank` others before it, or NaN if any is.
 Field term_of_rank(const Call& call, const Terms& terms, const TermAt& term, std::int64_t rank) {
-  const Field high = ranked(
+  Field high = ranked(
       call, terms,
       [&](Point& point, const Values& at, const Values& k) { return key_of(term(point, at, k))[0]; }, rank);
   if (terms.result.element == Element::Int32) return high;
