@@ -14,8 +14,10 @@ std::string explain(const Machine& machine) {
                        program.from_cache ? "loaded from the cache" : "built", program.build_seconds);
   };
   const DeviceInfo& device = machine.device();
-  return fmt::format("Device: {} ({})\n{}{}", device.name, device.platform.name,
-                     plan::list_launches(plan, describe_kernel), plan::list_buffers(plan));
+  const auto hold = machine.instance().runner().hold();
+  return fmt::format("Device: {} ({})\n{}{}{}", device.name, device.platform.name,
+                     plan::list_launches(plan, describe_kernel),
+                     machine.instance().executor().list_variants(), plan::list_buffers(plan));
 }
 
 }  // namespace pinion

@@ -26,8 +26,14 @@ plan::Target target_for(const DeviceInfo& device, Schedules schedules) {
 std::vector<FieldInfo> fields_of(const ir::Dataflow& graph) {
   std::vector<FieldInfo> fields;
   for (const auto& [name, id] : graph.named) {
-    const Role own_role = graph[id].kind == ir::Kind::State ? Role::State : Role::Parameter;
-    fields.push_back({name, graph.is_writable(name) ? own_role : Role::Probe, graph[id].type});
+    Role role = Role::Probe;
+    const auto has_kind = [&, &name = name, id = id](ir::Kind kind) {
+      return graph.is_own_name(name) && graph[id].kind == kind;
+    };
+    if (has_kind(ir::Kind::State)) role = Role::State;
+    if (has_kind(ir::Kind::Parameter)) role = Role::Parameter;
+    if (has_kind(ir::Kind::Sensor)) role = Role::Sensor;
+    fields.push_back({name, role, graph[id].field_type()});
   }
   return fields;
 }
@@ -36,21 +42,24 @@ Instance::Instance(ir::Dataflow graph, plan::Plan plan, DeviceInfo device, const
     : graph_(std::move(graph)),
       plan_(std::move(plan)),
       device_(std::move(device)),
-      executor_(plan_, device_, {options.on_build, options.cache_directory}) {
-  for (const auto& [node, place] : plan_.uploads) executor_.upload(place, *graph_[node].data);
+      executor_(plan_, graph_, device_, {options.on_build, options.cache_directory}) {
+  for (const auto& [node, place] : plan_.uploads) executor_.upload(place, graph_[node], *graph_[node].data);
 }
 
-void Instance::reset() {
-  is_whole_ = false;
-  for (const auto& [node, place] : plan_.initial_uploads) executor_.upload(place, *graph_[node].data);
-  executor_.run(plan::Initialise);
-  resume_at(0);
+void Instance::changing(const std::function<void()>& work) {
+  const bool was_whole = std::exchange(is_whole_, false);
+  work();
+  is_whole_ = was_whole;
 }
 
-void Instance::resume_at(std::uint64_t steps) {
-  steps_ = steps;
+void Instance::initialise() {
   is_whole_ = true;
   is_prepared_ = false;
+  changing([&] {
+    for (const auto& [node, place] : plan_.initial_uploads)
+      executor_.upload(place, graph_[node], *graph_[node].data);
+    executor_.run(plan::Initialise);
+  });
 }
 
 void Instance::prepare() {
@@ -60,33 +69,44 @@ void Instance::prepare() {
   is_prepared_ = true;
 }
 
-void Instance::step(std::int64_t count) {
-  ir::check_step_count(count);
+void Instance::advance(std::uint64_t steps) {
   prepare();
-  is_whole_ = false;
-  executor_.advance(count);
-  is_whole_ = true;
-  steps_ += count;
+  changing([&] { executor_.advance(steps); });
 }
 
-Array Instance::read(const std::string& name) {
-  const FieldType& type = graph_[graph_.readable(name)].type;
-  const plan::Readable& field = plan_.fields.at(name);
+void Instance::finish() {
+  changing([&] { executor_.finish(); });
+}
+
+plan::Place Instance::compute(ir::NodeId id) {
+  const plan::Readable& field = plan_.fields.at(id);
   prepare();
   if (field.section) executor_.run(*field.section);
-  return executor_.download(field.place, type);
+  return field.place;
 }
 
-void Instance::write(const std::string& name, const Array& value) {
-  const Array fitted = graph_.fitted(name, value);
-  const plan::Place place = plan_.fields.at(name).place;
-  const bool was_whole = std::exchange(is_whole_, false);
-  executor_.upload(place, fitted);
-  is_whole_ = was_whole;
-  if (ir::Node& node = graph_.nodes[graph_.writable(name)]; node.kind == ir::Kind::Parameter)
-    node.data = fitted;
-  // Nothing hoisted depends on a changing state.
-  if (place.buffer == place.twin) is_prepared_ = false;
+Array Instance::get(ir::NodeId id) { return executor_.download(compute(id), graph_[id]); }
+
+void Instance::set(ir::NodeId id, const Array& value) {
+  const plan::Place place = plan_.fields.at(id).place;
+  ir::Node& node = graph_.nodes[id];
+  changing([&] { executor_.upload(place, node, value); });
+  if (node.kind == ir::Kind::Parameter) node.data = value;
+  // Nothing hoisted depends on a port or a changing state.
+  if (node.kind <= ir::Kind::Parameter && place.buffer == place.twin) is_prepared_ = false;
+}
+
+std::span<std::byte> Instance::slot(std::size_t port, std::size_t number) {
+  return executor_.slot(port, number);
+}
+
+void Instance::show(std::size_t port, std::size_t number) {
+  changing([&] { executor_.send(port, number); });
+}
+
+void Instance::capture(std::size_t port, std::size_t number) {
+  compute(graph_.ports[port].node);
+  executor_.receive(port, number);
 }
 
 }  // namespace pinion::engine

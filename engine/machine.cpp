@@ -1,5 +1,7 @@
 #include "pinion/machine.hpp"
 
+#include <array>
+
 #include "compiler.hpp"
 #include "instance.hpp"
 #include "ir/access.hpp"
@@ -17,26 +19,48 @@ engine::Instance& Machine::instance() const {
 }
 
 std::uint64_t Machine::step(std::int64_t count) {
-  instance().step(count);
+  instance().runner().step(count);
   return steps();
 }
 
-void Machine::reset() { instance().reset(); }
-std::uint64_t Machine::steps() const { return instance().steps(); }
-Array Machine::read(const std::string& name) const { return instance().read(name); }
-void Machine::write(const std::string& name, const Array& value) { instance().write(name, value); }
+void Machine::run() { instance().runner().run(); }
 
-void Machine::write(const std::string& name, double value) {
-  const ir::Dataflow& graph = instance().graph();
-  write(name, ir::uniform_array(graph[graph.writable(name)].type, value));
+std::uint64_t Machine::stop() {
+  instance().runner().stop();
+  return steps();
 }
+
+bool Machine::running() const { return instance().runner().is_running(); }
+void Machine::reset() { instance().runner().reset(); }
+std::uint64_t Machine::steps() const { return instance().steps(); }
+Array Machine::read(const std::string& name) const { return instance().runner().hold()->read(name); }
+
+Snapshot Machine::snapshot(const std::vector<std::string>& names) const {
+  const auto timeline = instance().runner().hold();
+  Snapshot taken{timeline->steps()};
+  for (const std::string& name : names) taken.fields.emplace(name, timeline->read(name));
+  return taken;
+}
+
+void Machine::write(const std::string& name, const Array& value) {
+  instance().runner().hold()->write(name, value);
+}
+void Machine::write(const std::string& name, double value) { instance().runner().hold()->write(name, value); }
 
 std::vector<FieldInfo> Machine::fields() const { return engine::fields_of(instance().graph()); }
 const DeviceInfo& Machine::device() const { return instance().device(); }
 std::uint64_t Machine::device_bytes() const { return instance().plan().total_bytes(); }
 int Machine::steps_per_launch() const { return instance().plan().stride_steps; }
-std::uint64_t Machine::launches() const { return instance().executor().launches(); }
-RuntimeInfo Machine::runtime_info() const { return instance().executor().info(); }
+
+std::uint64_t Machine::launches() const {
+  const auto hold = instance().runner().hold();
+  return instance().executor().launches();
+}
+
+RuntimeInfo Machine::runtime_info() const {
+  const auto hold = instance().runner().hold();
+  return instance().executor().info();
+}
 
 Machine compile(const Graph& graph, const Options& options) {
   const ir::Dataflow& dataflow = *ir::Access::graph(graph);
@@ -48,8 +72,8 @@ Machine compile(const Graph& graph, const Options& options) {
 }
 
 std::string to_string(Role role) {
-  if (role == Role::Probe) return "probe";
-  return role == Role::State ? "state" : "parameter";
+  constexpr std::array names = {"state", "parameter", "probe", "sensor"};
+  return names.at(static_cast<std::size_t>(role));
 }
 
 }  // namespace pinion

@@ -53,13 +53,13 @@ void BlockWriter::write(std::span<const std::byte> block) {
 
 BlockReader::BlockReader(const std::filesystem::path& path)
     : file_(open_after_magic(path, file_size_)), archive_(file_) {
-  std::uint32_t version = 0;
-  expect_bytes(sizeof version);
-  archive_(version);
-  if (version != format_version) {
-    fail("it has format version {}, and this release reads version {}: it is damaged or needs a newer Pinion",
-         version, format_version);
+  expect_bytes(sizeof version_);
+  archive_(version_);
+  if (version_ < 1 || version_ > format_version) {
+    fail("it has format version {}, and this release reads 1 to {}: it is damaged or needs a newer Pinion",
+         version_, format_version);
   }
+  checksum_ = version_;
 }
 
 std::uint64_t BlockReader::bytes_left() {

@@ -9,8 +9,8 @@
 
 namespace pinion::serialization {
 
-/// Every later release must open files of this version; docs/checkpoints.md gives the layout.
-inline constexpr std::uint32_t format_version = 1;
+/// The version that is written. Every release opens all earlier ones; docs/checkpoints.md gives the layout.
+inline constexpr std::uint32_t format_version = 2;
 
 /// A checkpoint is a header and a run of blocks. Each checksum is seeded by the one before it, so data that
 /// is moved fails like data that is changed.
@@ -31,6 +31,7 @@ class BlockReader {
  public:
   explicit BlockReader(const std::filesystem::path& path);
 
+  std::uint32_t version() const { return version_; }
   std::string read();
   /// The next block, which must be the size of `bytes`.
   void read_into(std::span<std::byte> bytes);
@@ -50,7 +51,8 @@ class BlockReader {
   std::uint64_t file_size_ = 0;
   std::ifstream file_;
   cereal::PortableBinaryInputArchive archive_;
-  std::uint64_t checksum_ = format_version;
+  std::uint32_t version_ = 0;
+  std::uint64_t checksum_ = 0;
 };
 
 }  // namespace pinion::serialization

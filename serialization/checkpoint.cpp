@@ -1,5 +1,7 @@
 #include "pinion/checkpoint.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "atomic_file.hpp"
@@ -17,16 +19,30 @@ namespace {
 using serialization::BlockReader;
 using serialization::Manifest;
 
-/// The nodes whose arrays follow the records, in order: constants and parameters, then states.
-std::vector<ir::NodeId> saved_arrays(const ir::Dataflow& graph) {
-  std::vector<ir::NodeId> nodes;
-  for (const bool states : {false, true}) {
+struct SavedArray {
+  ir::NodeId node;
+  /// For a frame that waits at a port: the port, and the frame's place in line.
+  std::optional<std::pair<std::size_t, std::size_t>> waiting;
+};
+
+bool has_data(const ir::Node& node) {
+  return node.kind == ir::Kind::Constant || node.kind == ir::Kind::Parameter;
+}
+
+/// The arrays that follow the records, in order: constants and parameters, the other sources, then frames.
+std::vector<SavedArray> saved_arrays(const Manifest& manifest) {
+  const ir::Dataflow& graph = manifest.graph;
+  std::vector<SavedArray> arrays;
+  for (const bool with_data : {true, false}) {
     for (ir::NodeId id = 0; id < graph.size(); ++id) {
-      if (graph[id].kind != ir::Kind::Compute && (graph[id].kind == ir::Kind::State) == states)
-        nodes.push_back(id);
+      if (graph[id].is_source() && has_data(graph[id]) == with_data) arrays.push_back({id});
     }
   }
-  return nodes;
+  for (std::size_t port = 0; port < graph.ports.size(); ++port) {
+    for (std::size_t k = 0; k < manifest.ports[port].progress.frames.size(); ++k)
+      arrays.push_back({graph.ports[port].node, {{port, k}}});
+  }
+  return arrays;
 }
 
 /// An open checkpoint, read from its start to its end.
@@ -35,11 +51,12 @@ class Checkpoint {
   explicit Checkpoint(std::filesystem::path path) : path_(std::move(path)) {
     naming_the_file([&] {
       blocks_.emplace(path_);
-      manifest = serialization::decode_manifest(blocks_->read());
+      manifest = serialization::decode_manifest(blocks_->read(), blocks_->version());
       records_ = blocks_->read();
-      arrays_ = saved_arrays(manifest.graph);
+      arrays_ = saved_arrays(manifest);
       std::uint64_t bytes = 0;
-      for (const ir::NodeId id : arrays_) blocks_->expect_bytes(bytes += manifest.graph[id].type.bytes());
+      for (const SavedArray& array : arrays_)
+        blocks_->expect_bytes(bytes += manifest.graph[array.node].type.bytes());
     });
   }
 
@@ -48,19 +65,21 @@ class Checkpoint {
     naming_the_file([&] { plan = serialization::decode_plan(records_, manifest.graph); });
   }
 
-  /// The node of the next array, if there is one.
-  ir::Node* next() {
-    return position_ < arrays_.size() ? &manifest.graph.nodes[arrays_[position_]] : nullptr;
+  std::uint32_t version() const { return blocks_->version(); }
+  const SavedArray* next() const { return position_ < arrays_.size() ? &arrays_[position_] : nullptr; }
+
+  void read_next_into(std::span<std::byte> bytes) {
+    ++position_;
+    naming_the_file([&] { blocks_->read_into(bytes); });
   }
 
   Array read_next() {
-    return Array::filled_by(manifest.graph[arrays_[position_++]].type, [&](std::span<std::byte> bytes) {
-      naming_the_file([&] { blocks_->read_into(bytes); });
-    });
+    return ir::make_array(manifest.graph[next()->node].type,
+                          [&](std::span<std::byte> bytes) { read_next_into(bytes); });
   }
 
   void skip_next() {
-    naming_the_file([&] { blocks_->skip(manifest.graph[arrays_[position_++]].type.bytes()); });
+    naming_the_file([&] { blocks_->skip(manifest.graph[arrays_[position_++].node].type.bytes()); });
   }
 
   void verify_rest() {
@@ -87,7 +106,7 @@ class Checkpoint {
   std::filesystem::path path_;
   std::optional<BlockReader> blocks_;
   std::string records_;
-  std::vector<ir::NodeId> arrays_;
+  std::vector<SavedArray> arrays_;
   std::size_t position_ = 0;
 };
 
@@ -101,21 +120,54 @@ bool asks_for_another_plan(const CompilerOptions& options) {
   return !options.disabled_passes.empty() || options.dump || options.steps_per_launch != 0;
 }
 
+/// Gives the graph what the file cannot hold, or may not be believed on.
+void bind(Manifest& manifest, const RestoreOptions& options, const DeviceInfo& device,
+          const std::filesystem::path& path) {
+  ir::Dataflow& graph = manifest.graph;
+  std::vector<std::string> faults;
+  for (const ir::Port& port : graph.ports) {
+    const auto binding = options.bindings.find(port.name);
+    const auto is_callable = [](const auto& callback) { return static_cast<bool>(callback.call); };
+    if (binding == options.bindings.end() || !std::visit(is_callable, binding->second)) {
+      faults.push_back(fmt::format("RestoreOptions::bindings lacks {}", ir::describe(port)));
+    } else if (binding->second.index() != static_cast<std::size_t>(port.kind)) {
+      faults.push_back(fmt::format("the binding for {} is of another kind", ir::describe(port)));
+    }
+  }
+  for (ir::Node& node : graph.nodes) {
+    if (!node.call || node.call->routine != ir::Routine::UserKernel) continue;
+    if (!options.trust_source) {
+      faults.push_back(
+          fmt::format("it holds OpenCL C for {}, which is built only if RestoreOptions::trust_source is set",
+                      printable(ir::describe(node))));
+    }
+    if (manifest.device != device.name) node.call->fastest.reset();
+  }
+  if (!faults.empty()) fail("cannot restore '{}': {}", path.string(), fmt::join(faults, "; "));
+  graph.bindings = options.bindings;
+}
+
 }  // namespace
 
 void save(const Machine& machine, const std::filesystem::path& path) {
   engine::Instance& instance = machine.instance();
-  const ir::Dataflow& graph = instance.graph();
+  const auto timeline = instance.runner().hold();
+  const std::vector<ports::SavedPort> ports = timeline->save();
+  const Manifest manifest{PINION_RELEASE, instance.device().name, instance.steps(), instance.graph(), ports};
   runtime::write_atomically(path, runtime::Durability::SurvivesPowerLoss, [&](std::ostream& stream) {
     try {
       serialization::BlockWriter blocks(stream);
-      const Manifest manifest{PINION_RELEASE, instance.device().name, instance.steps(), graph};
       for (const std::string& block :
            {serialization::encode(manifest), serialization::encode(instance.plan())}) {
         blocks.write(std::as_bytes(std::span(block)));
       }
-      for (const ir::NodeId id : saved_arrays(graph)) {
-        blocks.write((graph[id].data ? *graph[id].data : instance.read(graph[id].name)).bytes());
+      for (const auto& [id, waiting] : saved_arrays(manifest)) {
+        const std::optional<Array>& data = manifest.graph[id].data;
+        if (waiting) {
+          blocks.write(timeline->waiting_frame(waiting->first, waiting->second));
+        } else {
+          blocks.write((data ? *data : instance.get(id)).bytes());
+        }
       }
     } catch (const cereal::Exception&) {
       stream.setstate(std::ios::badbit);  // cereal writes past the stream's own error state.
@@ -126,12 +178,13 @@ void save(const Machine& machine, const std::filesystem::path& path) {
 Machine restore(const std::filesystem::path& path, const RestoreOptions& options) {
   Checkpoint file(path);
   file.decode_plan();
-  while (file.next() != nullptr && file.next()->kind != ir::Kind::State) {
-    ir::Node& node = *file.next();
+  const DeviceInfo device = find_device(options.device);
+  bind(file.manifest, options, device, path);
+  ir::Dataflow& graph = file.manifest.graph;
+  while (file.next() != nullptr && has_data(graph[file.next()->node])) {
+    ir::Node& node = graph.nodes[file.next()->node];
     node.data = file.read_next();
   }
-  const ir::Dataflow& graph = file.manifest.graph;
-  const DeviceInfo device = find_device(options.device);
   const plan::Target target = engine::target_for(device, options.schedules);
   if (!file.plan || file.plan->target != target || asks_for_another_plan(options)) {
     file.plan = compiler::make_plan(graph, target, options);
@@ -139,11 +192,18 @@ Machine restore(const std::filesystem::path& path, const RestoreOptions& options
     file.reprint_kernels();
   }
 
-  auto instance = std::make_unique<engine::Instance>(graph, std::move(*file.plan), device, options);
-  while (const ir::Node* state = file.next()) instance->write(state->name, file.read_next());
+  Machine machine(std::make_unique<engine::Instance>(graph, std::move(*file.plan), device, options));
+  const auto timeline = machine.instance().runner().hold();
+  while (const SavedArray* array = file.next()) {
+    if (array->waiting) {
+      file.read_next_into(timeline->waiting_frame(array->waiting->first, array->waiting->second));
+    } else {
+      machine.instance().set(array->node, file.read_next());
+    }
+  }
   file.verify_rest();
-  instance->resume_at(file.manifest.steps);
-  return Machine(std::move(instance));
+  timeline->resume(file.manifest.steps, file.manifest.ports);
+  return machine;
 }
 
 Machine restore(const std::filesystem::path& path, const Options& options) {
@@ -154,9 +214,8 @@ CheckpointInfo inspect(const std::filesystem::path& path) {
   Checkpoint file(path);
   file.decode_plan();
   file.verify_rest();
-  const auto& [release, device, steps, graph] = file.manifest;
-  CheckpointInfo info{serialization::format_version, printable(release), printable(device), steps,
-                      engine::fields_of(graph)};
+  const auto& [release, device, steps, graph, ports] = file.manifest;
+  CheckpointInfo info{file.version(), printable(release), printable(device), steps, engine::fields_of(graph)};
   if (file.plan)
     std::ranges::transform(file.plan->kernels, std::back_inserter(info.kernels), kernels::describe);
   return info;
@@ -164,9 +223,9 @@ CheckpointInfo inspect(const std::filesystem::path& path) {
 
 Array read_saved_field(const std::filesystem::path& path, const std::string& name) {
   Checkpoint file(path);
-  const ir::Node* wanted = &file.manifest.graph[file.manifest.graph.writable(name)];
-  while (file.next() != wanted) file.skip_next();
-  return file.read_next();
+  const ir::NodeId wanted = file.manifest.graph.writable(name);
+  while (file.next()->node != wanted) file.skip_next();
+  return ir::view(file.read_next(), file.manifest.graph[wanted].field_type());
 }
 
 }  // namespace pinion

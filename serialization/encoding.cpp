@@ -4,6 +4,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "blocks.hpp"
 #include "ir/check.hpp"
 #include "ir/fail.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 /// Raise this whenever the records' layout or meaning changes. Older files are then compiled anew from their
 /// graph.
-constexpr std::uint32_t records_version = 1;
+constexpr std::uint32_t records_version = 2;
 
 template <class T, class Of>
 concept Is = std::same_as<std::remove_const_t<T>, Of>;
@@ -28,6 +29,25 @@ auto members(Is<ir::Expression> auto& x) { return std::tie(x.code, x.results); }
 auto members(Is<ir::Instruction> auto& x) { return std::tie(x.op, x.type, x.args, x.data); }
 auto members(Is<ir::Reduction> auto& x) { return std::tie(x.combine, x.order, x.extents); }
 
+auto members(Is<ir::Call> auto& x) {
+  return std::tie(x.routine, x.operands, x.axes, x.inverse, x.result, x.later_results, x.variants, x.fastest);
+}
+auto members(Is<KernelVariant> auto& x) {
+  return std::tie(x.function, x.source, x.work_items, x.group, x.writes_everything);
+}
+auto members(Is<ir::Port> auto& x) {
+  return std::tie(x.kind, x.name, x.node, x.operands, x.pipelined, x.every, x.max_rate, x.initial);
+}
+auto members(Is<ports::SavedPort> auto& x) {
+  return std::tie(x.progress.is_due, x.progress.frames, x.progress.before_call, x.own_state);
+}
+
+// The members that follow those from format version 2 on. In an older file they keep their defaults.
+auto added_in_2(Is<Manifest> auto& x) { return std::tie(x.ports); }
+auto added_in_2(Is<ir::Dataflow> auto& x) { return std::tie(x.ports); }
+auto added_in_2(Is<ir::Node> auto& x) { return std::tie(x.view, x.layout, x.scope, x.call); }
+auto added_in_2(Is<ir::Reduction> auto& x) { return std::tie(x.axis, x.segment); }
+
 auto members(Is<plan::Plan> auto& x) {
   return std::tie(x.target, x.kernels, x.buffers, x.uploads, x.initial_uploads, x.sections, x.fields,
                   x.stride_steps, x.why_no_stride);
@@ -38,24 +58,28 @@ auto members(Is<plan::Target> auto& x) {
 }
 auto members(Is<plan::Buffer> auto& x) { return std::tie(x.bytes, x.holds); }
 auto members(Is<plan::Place> auto& x) { return std::tie(x.buffer, x.twin); }
-auto members(Is<plan::Launch> auto& x) { return std::tie(x.kernel, x.arguments, x.computes, x.ends_because); }
+auto members(Is<plan::Launch> auto& x) {
+  return std::tie(x.kernel, x.arguments, x.computes, x.ends_because, x.call);
+}
 auto members(Is<plan::Upload> auto& x) { return std::tie(x.node, x.place); }
-auto members(Is<plan::Readable> auto& x) { return std::tie(x.place, x.section); }
+auto members(Is<plan::Readable> auto& x) { return std::tie(x.place, x.section, x.purpose); }
 auto members(Is<kernels::Record> auto& x) { return std::tie(x.kernel, x.geometry, x.source); }
 auto members(Is<kernels::Geometry> auto& x) { return std::tie(x.groups, x.group_size, x.local_bytes); }
 auto members(Is<kernels::Kernel> auto& x) {
   return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wraps_rows, x.wraps_columns,
                   x.schedule);
 }
-auto members(Is<kernels::Register> auto& x) { return std::tie(x.element, x.extents); }
+auto members(Is<kernels::Register> auto& x) {
+  return std::tie(x.element, x.extents, x.is_dense, x.interleaved);
+}
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }
 auto members(Is<kernels::Schedule> auto& x) {
   return std::tie(x.scheme, x.lanes, x.maths_lanes, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.registers, x.prefetches);
+                  x.shuffles, x.double_buffered, x.registers, x.prefetches, x.groups, x.has_own_totals);
 }
 
 template <class T>
-concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
 concept Optional = requires(T x) { x.has_value(); };
 template <class T>
@@ -63,7 +87,7 @@ concept Map = requires { typename T::mapped_type; };
 
 template <class T>
 void put(cereal::PortableBinaryOutputArchive& archive, const T& x) {
-  if constexpr (Number<T>) {
+  if constexpr (Plain<T>) {
     archive(x);
   } else if constexpr (Optional<T>) {
     archive(x.has_value());
@@ -77,17 +101,26 @@ void put(cereal::PortableBinaryOutputArchive& archive, const T& x) {
     put(archive, x.first);
     put(archive, x.second);
   } else {
-    std::apply([&](const auto&... member) { (put(archive, member), ...); }, members(x));
+    const auto put_all = [&](const auto&... member) { (put(archive, member), ...); };
+    std::apply(put_all, members(x));
+    if constexpr (requires { added_in_2(x); }) std::apply(put_all, added_in_2(x));
   }
 }
 
+struct Input : cereal::PortableBinaryInputArchive {
+  Input(std::istream& stream, std::uint32_t format_of_file)
+      : PortableBinaryInputArchive(stream), format(format_of_file) {}
+
+  std::uint32_t format;
+};
+
 /// cereal's own containers allocate for a count before reading a single item; these grow as items arrive.
 template <class T>
-T take(cereal::PortableBinaryInputArchive& archive) {
+T take(Input& archive) {
   T x{};
   if constexpr (std::same_as<T, bool>) {
     x = take<std::uint8_t>(archive) != 0;
-  } else if constexpr (Number<T>) {
+  } else if constexpr (Plain<T>) {
     archive(x);
   } else if constexpr (Optional<T>) {
     if (take<bool>(archive)) x = take<typename T::value_type>(archive);
@@ -104,8 +137,13 @@ T take(cereal::PortableBinaryInputArchive& archive) {
       }
     }
   } else {
-    std::apply([&]<class... Member>(Member&... member) { ((member = take<Member>(archive)), ...); },
-               members(x));
+    const auto take_all = [&]<class... Member>(Member&... member) {
+      ((member = take<Member>(archive)), ...);
+    };
+    std::apply(take_all, members(x));
+    if constexpr (requires { added_in_2(x); }) {
+      if (archive.format >= 2) std::apply(take_all, added_in_2(x));
+    }
   }
   return x;
 }
@@ -118,9 +156,9 @@ std::string encoded(const auto&... parts) {
 }
 
 template <class Decode>
-auto decoded(const std::string& bytes, Decode decode) try {
+auto decoded(const std::string& bytes, std::uint32_t format, Decode decode) try {
   std::istringstream stream(bytes);
-  cereal::PortableBinaryInputArchive archive(stream);
+  Input archive(stream, format);
   return decode(archive);
 } catch (const cereal::Exception&) {
   throw Error("it is unsound: a description ends early");
@@ -133,16 +171,17 @@ auto decoded(const std::string& bytes, Decode decode) try {
 std::string encode(const Manifest& manifest) { return encoded(manifest); }
 std::string encode(const plan::Plan& plan) { return encoded(records_version, plan); }
 
-Manifest decode_manifest(const std::string& bytes) {
-  return decoded(bytes, [](auto& archive) {
+Manifest decode_manifest(const std::string& bytes, std::uint32_t format) {
+  return decoded(bytes, format, [](auto& archive) {
     auto manifest = take<Manifest>(archive);
     ir::check(manifest.graph);
+    ports::check(manifest.ports, manifest.graph);
     return manifest;
   });
 }
 
 std::optional<plan::Plan> decode_plan(const std::string& bytes, const ir::Dataflow& graph) {
-  return decoded(bytes, [&](auto& archive) -> std::optional<plan::Plan> {
+  return decoded(bytes, format_version, [&](auto& archive) -> std::optional<plan::Plan> {
     if (take<std::uint32_t>(archive) != records_version) return std::nullopt;
     auto plan = take<plan::Plan>(archive);
     plan::check(plan, graph);

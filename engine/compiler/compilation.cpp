@@ -29,7 +29,7 @@ std::uint32_t Draft::input_for(const ir::Dataflow& graph, NodeId node) {
   const auto number = static_cast<std::uint32_t>(std::ranges::find(inputs, node) - inputs.begin());
   if (number == inputs.size()) {
     inputs.push_back(node);
-    kernel.inputs.push_back(kernels::register_for(graph[node].type));
+    kernel.inputs.push_back(kernels::register_for(graph[node]));
   }
   return number;
 }
@@ -46,11 +46,20 @@ std::vector<NodeId> Compilation::rules() const {
   return nodes;
 }
 
+std::vector<NodeId> Compilation::stepping_roots() const {
+  std::vector<NodeId> roots = rules();
+  for (const ir::Port& port : graph.ports) {
+    roots.push_back(outputs.at(port.node));
+    for (const NodeId operand : port.operands) roots.push_back(outputs.at(operand));
+  }
+  return roots;
+}
+
 plan::Place Compilation::home(NodeId id) {
   if (homes.contains(id)) return homes.at(id);
   const ir::Node& node = graph[id];
-  const std::uint64_t bytes = kernels::register_for(node.type).bytes();
-  const std::string holds = fmt::format("{}: {}", ir::describe(node), to_string(node.type));
+  const std::uint64_t bytes = kernels::register_for(node).bytes();
+  const std::string holds = fmt::format("{}: {}", ir::describe(node), to_string(node.field_type()));
   plan::Place place = plan.add_buffer(bytes, holds);
   if (graph.is_changing_state(id)) place.twin = plan.add_buffer(bytes, holds + ", its other copy").buffer;
   if (node.data) plan.uploads.push_back({id, place});
@@ -72,7 +81,9 @@ std::uint32_t Compilation::add_kernel(kernels::Kernel kernel) {
 void Compilation::drop_unused() {
   compact(plan.kernels, [&](auto visit) {
     for (plan::Section& section : plan.sections) {
-      for (plan::Launch& launch : section) visit(launch.kernel);
+      for (plan::Launch& launch : section) {
+        if (!launch.call) visit(launch.kernel);
+      }
     }
   });
   const auto moved = compact(plan.buffers, [&](auto visit) {
@@ -86,7 +97,7 @@ void Compilation::drop_unused() {
     for (auto& [node, place] : homes) visit_place(place);
     for (auto& [node, place] : plan.uploads) visit_place(place);
     for (auto& [node, place] : plan.initial_uploads) visit_place(place);
-    for (auto& [name, field] : plan.fields) visit_place(field.place);
+    for (auto& [id, field] : plan.fields) visit_place(field.place);
   });
   for (const std::uint32_t buffer : std::exchange(temporaries, {})) {
     if (moved.contains(buffer)) temporaries.insert(moved.at(buffer));
@@ -94,11 +105,13 @@ void Compilation::drop_unused() {
 }
 
 std::int64_t cone_cost(const ir::Node& node, const std::function<std::int64_t(NodeId)>& earlier) {
+  constexpr std::int64_t most = 1'000'000;
+  if (node.call) return most;
   std::int64_t cost = ir::arithmetic_cost(node.body);
   for (const ir::Instruction& instruction : node.body.code) {
     if (instruction.op == ir::Op::Load) cost += earlier(static_cast<NodeId>(instruction.data[0]));
   }
-  return std::min<std::int64_t>(cost, 1'000'000);
+  return std::min(cost, most);
 }
 
 std::string list_nodes(const ir::Dataflow& graph, const std::vector<NodeId>& nodes) {

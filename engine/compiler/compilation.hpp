@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/limits.hpp"
 #include "pinion/compiler_options.hpp"
 #include "plan.hpp"
 
@@ -37,12 +38,16 @@ struct Compilation {
   std::map<NodeId, plan::Place> homes;
   /// Buffers that matter only within one section.
   std::set<std::uint32_t> temporaries;
+  /// For each node that the host reaches, the one that now stands for it.
+  std::map<NodeId, NodeId> outputs;
 
-  bool is_source(NodeId id) const { return graph[id].kind != ir::Kind::Compute; }
+  bool is_source(NodeId id) const { return graph[id].is_source(); }
   /// Whether stepping and probes find the node's value in memory.
   bool is_resident(NodeId id) const { return is_source(id) || hoisted.contains(id); }
   /// The next value of each changing state.
   std::vector<NodeId> rules() const;
+  /// The rules, and what ports take as the machine steps.
+  std::vector<NodeId> stepping_roots() const;
 
   /// The place of a resident node, which gets its buffers at the first call.
   plan::Place home(NodeId id);
@@ -52,12 +57,16 @@ struct Compilation {
   void drop_unused();
 };
 
-/// A tensor up to this size is computed whole at each point; a larger one's axes are iterated like the
-/// grid's.
-inline bool is_small_tensor(const FieldType& type) { return type.tensor.count() <= 32; }
+using ir::is_small_tensor;
 
 inline std::int64_t planes_at_a_point(const FieldType& type) {
   return is_small_tensor(type) ? type.tensor.count() : 1;
+}
+
+/// Whether the node is an FFT that works in the memory of its operand, which is therefore its own.
+inline bool overwrites_operand(const ir::Dataflow& graph, const ir::Node& node) {
+  return node.call && node.call->routine == ir::Routine::Fft &&
+         graph[node.call->operands[0]].type.tensor.rank() > 0;
 }
 
 /// The longest body of a kernel: drivers take more than linear time over a long one.

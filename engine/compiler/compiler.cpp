@@ -84,6 +84,7 @@ plan::Plan make_plan(const ir::Dataflow& graph, const plan::Target& target, cons
   check(options);
   Compilation compilation{
       ir::contracted(graph), options, {.target = target}, std::vector(graph.size(), true)};
+  for (const NodeId id : graph.reachable_from_host()) compilation.outputs[id] = id;
   for (const Pass& pass : passes) {
     const bool is_on = std::ranges::count(options.disabled_passes, pass.name) == 0;
     if (const auto run = is_on ? pass.run : pass.run_when_off) run(compilation);

@@ -26,15 +26,18 @@ std::string to_dot(const Graph& graph) {
   for (ir::NodeId id = 0; id < dataflow.size(); ++id) {
     const ir::Node& node = dataflow[id];
     fmt::format_to(out, "  n{} [label=\"{}\\n{}\", shape={}];\n", id, escaped(ir::describe(node)),
-                   to_string(node.type), node.kind == ir::Kind::Compute ? "ellipse" : "box");
+                   to_string(node.field_type()), node.is_source() ? "box" : "ellipse");
     for (const ir::NodeId input : node.inputs()) fmt::format_to(out, "  n{} -> n{};\n", input, id);
     if (node.kind == ir::Kind::State)
       fmt::format_to(out, "  n{} -> n{} [style=dotted, label=initial];\n", node.initial, id);
     if (node.next)
       fmt::format_to(out, "  n{} -> n{} [style=dashed, label=next, constraint=false];\n", *node.next, id);
   }
+  for (const ir::Port& port : dataflow.ports) {
+    for (const ir::NodeId operand : port.operands) fmt::format_to(out, "  n{} -> n{};\n", operand, port.node);
+  }
   for (std::size_t probe = 0; const auto& [name, id] : dataflow.named) {
-    if (dataflow.is_writable(name)) continue;
+    if (dataflow.is_own_name(name)) continue;
     fmt::format_to(out, "  p{0} [label=\"{1}\", shape=note];\n  n{2} -> p{0};\n", probe++, escaped(name), id);
   }
   return text + "}\n";

@@ -11,8 +11,8 @@ std::vector<std::string> section_titles(const Plan& plan) {
   std::vector<std::string> titles = {"At reset", "Once, and after each write", "For one step",
                                      fmt::format("For up to {} steps", plan.stride_steps)};
   titles.resize(plan.sections.size());
-  for (const auto& [name, field] : plan.fields) {
-    if (field.section) titles[*field.section] = fmt::format("On reading '{}'", name);
+  for (const auto& [id, field] : plan.fields) {
+    if (field.section) titles[*field.section] = field.purpose;
   }
   return titles;
 }
@@ -25,10 +25,31 @@ std::uint64_t Plan::total_bytes() const {
   return total;
 }
 
+std::set<ir::NodeId> Plan::calls() const {
+  std::set<ir::NodeId> nodes;
+  for (const Section& section : sections) {
+    for (const Launch& launch : section) {
+      if (launch.call) nodes.insert(*launch.call);
+    }
+  }
+  return nodes;
+}
+
 Place Plan::add_buffer(std::uint64_t bytes, std::string holds) {
   const auto buffer = static_cast<std::uint32_t>(buffers.size());
   buffers.push_back({bytes, std::move(holds)});
   return {buffer, buffer};
+}
+
+std::vector<kernels::Register> call_registers(const ir::Dataflow& graph, ir::NodeId call) {
+  const ir::Node& node = graph[call];
+  std::vector<kernels::Register> registers;
+  for (const ir::NodeId operand : node.call->operands)
+    registers.push_back(kernels::register_for(graph[operand]));
+  registers.push_back(kernels::register_for(node));
+  for (const FieldType& type : node.call->later_results)
+    registers.push_back(kernels::register_for(type, ir::Layout::Dense));
+  return registers;
 }
 
 std::string list_launches(const Plan& plan,
@@ -43,6 +64,10 @@ std::string list_launches(const Plan& plan,
     if (section.empty()) continue;
     text += fmt::format("{}: {} launch{}\n", titles[number], section.size(), section.size() == 1 ? "" : "es");
     for (const Launch& launch : section) {
+      if (launch.call) {
+        text += fmt::format("  {}\n", launch.computes);
+        continue;
+      }
       text += fmt::format("  kernel {}: {}\n    computes {}\n    ends because {}\n", launch.kernel,
                           describe_kernel(launch.kernel), launch.computes, launch.ends_because);
     }

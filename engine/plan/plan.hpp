@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct Launch {
   std::vector<Place> arguments;
   std::string computes;
   std::string ends_because;
+  /// The node of a library routine or a user's kernel, which runs in place of `kernel`.
+  std::optional<ir::NodeId> call;
 };
 
 using Section = std::vector<Launch>;
@@ -59,6 +62,7 @@ struct Upload {
 struct Readable {
   Place place;
   std::optional<std::uint32_t> section;  ///< To run first, for a computed probe.
+  std::string purpose;                   ///< When that section runs.
 };
 
 /// The sections of every plan; those of the probes follow.
@@ -78,14 +82,19 @@ struct Plan {
   std::vector<Upload> uploads;          ///< Constants and parameters.
   std::vector<Upload> initial_uploads;  ///< States that start from an array.
   std::vector<Section> sections = std::vector<Section>(FirstProbe);
-  std::map<std::string, Readable> fields;
+  std::map<ir::NodeId, Readable> fields;  ///< Those of `Dataflow::reachable_from_host`.
   std::int32_t stride_steps = 1;
   std::string why_no_stride;
 
   std::uint64_t total_bytes() const;
+  /// The nodes of the launches that are calls.
+  std::set<ir::NodeId> calls() const;
   /// A place with one new buffer.
   Place add_buffer(std::uint64_t bytes, std::string holds);
 };
+
+/// The arguments of a call: its operands, then its results.
+std::vector<kernels::Register> call_registers(const ir::Dataflow& graph, ir::NodeId call);
 
 /// Lists each section's launches. `describe_kernel` gives the lines on a kernel.
 std::string list_launches(const Plan& plan, const std::function<std::string(std::uint32_t)>& describe_kernel);

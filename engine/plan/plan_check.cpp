@@ -14,20 +14,32 @@ void check_fits(const Plan& plan, Place place, const kernels::Register& reg) {
   }
 }
 
-bool has_two_buffers(const std::pair<const std::string, Readable>& field) {
+bool has_two_buffers(const std::pair<const ir::NodeId, Readable>& field) {
   return field.second.place.buffer != field.second.place.twin;
 }
 
-void check_launch(const Plan& plan, const Launch& launch, bool is_stride) {
+std::vector<kernels::Register> registers_of(const Plan& plan, const ir::Dataflow& graph,
+                                            const Launch& launch) {
+  if (launch.call) {
+    require(*launch.call < graph.size() && graph[*launch.call].call &&
+                graph[*launch.call].call->routine != ir::Routine::Result,
+            "a launch has no routine");
+    return call_registers(graph, *launch.call);
+  }
   require(launch.kernel < plan.kernels.size(), "a launch has no kernel");
   const kernels::Kernel& kernel = plan.kernels[launch.kernel].kernel;
-  require(launch.arguments.size() == kernel.inputs.size() + kernel.outputs.size() &&
-              std::ssize(launch.arguments) <= plan.target.max_buffer_arguments,
-          "a launch has the wrong count of arguments");
-  auto place = launch.arguments.begin();
-  for (const kernels::Register& input : kernel.inputs) check_fits(plan, *place++, input);
-  for (const kernels::Register& output : kernel.outputs) check_fits(plan, *place++, output);
-  require(!is_stride || (kernel.schedule.is_stencil() && kernel.schedule.steps >= plan.stride_steps),
+  std::vector<kernels::Register> registers = kernel.inputs;
+  registers.insert(registers.end(), kernel.outputs.begin(), kernel.outputs.end());
+  require(std::ssize(registers) <= plan.target.max_buffer_arguments, "a kernel has too many arguments");
+  return registers;
+}
+
+void check_launch(const Plan& plan, const ir::Dataflow& graph, const Launch& launch, bool is_stride) {
+  const std::vector<kernels::Register> registers = registers_of(plan, graph, launch);
+  require(launch.arguments.size() == registers.size(), "a launch has the wrong count of arguments");
+  for (std::size_t k = 0; k < registers.size(); ++k) check_fits(plan, launch.arguments[k], registers[k]);
+  require(!is_stride || (!launch.call && plan.kernels[launch.kernel].kernel.schedule.is_stencil() &&
+                         plan.kernels[launch.kernel].kernel.schedule.steps >= plan.stride_steps),
           "a kernel cannot advance a whole stride");
 }
 
@@ -51,19 +63,21 @@ void check(const Plan& plan, const ir::Dataflow& graph) {
   require(!plan.sections[Step].empty() || std::ranges::none_of(plan.fields, has_two_buffers),
           "no launch advances the states");
   for (std::size_t number = 0; number < plan.sections.size(); ++number) {
-    for (const Launch& launch : plan.sections[number]) check_launch(plan, launch, number == Stride);
+    for (const Launch& launch : plan.sections[number]) check_launch(plan, graph, launch, number == Stride);
   }
   for (const auto* uploads : {&plan.uploads, &plan.initial_uploads}) {
     for (const auto& [node, place] : *uploads) {
       require(node < graph.size() &&
                   (graph[node].kind == ir::Kind::Constant || graph[node].kind == ir::Kind::Parameter),
               "an upload has no data");
-      check_fits(plan, place, kernels::register_for(graph[node].type));
+      check_fits(plan, place, kernels::register_for(graph[node]));
     }
   }
-  require(plan.fields.size() == graph.named.size(), "a field has no place");
-  for (const auto& [name, field] : plan.fields) {
-    check_fits(plan, field.place, kernels::register_for(graph[graph.readable(name)].type));
+  require(std::ranges::equal(plan.fields, graph.reachable_from_host(), {},
+                             [](const auto& entry) { return entry.first; }),
+          "a field has no place");
+  for (const auto& [id, field] : plan.fields) {
+    check_fits(plan, field.place, kernels::register_for(graph[id]));
     require(!field.section || (*field.section >= FirstProbe && *field.section < plan.sections.size()),
             "a probe has no section");
   }

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <map>
 
+#include "calls.hpp"
 #include "ir/fail.hpp"
+#include "port_memory.hpp"
+#include "ports/stage.hpp"
 #include "programs.hpp"
 #include "transfer.hpp"
 
@@ -15,9 +19,24 @@ namespace {
 constexpr std::uint64_t launches_per_batch = 128;
 constexpr std::size_t batches_ahead = 2;
 
-void check_device_limits(const plan::Plan& plan, const DeviceInfo& device) {
-  if (!device.has_float64 &&
-      std::ranges::any_of(plan.kernels, [](const auto& record) { return record.kernel.uses_float64(); })) {
+bool uses_float64(const plan::Plan& plan, const ir::Dataflow& graph) {
+  for (const ir::NodeId call : plan.calls()) {
+    if (std::ranges::count(plan::call_registers(graph, call), Element::Float64, &kernels::Register::element) >
+        0)
+      return true;
+  }
+  return std::ranges::any_of(plan.kernels, [](const auto& record) { return record.kernel.uses_float64(); });
+}
+
+std::vector<ProgramRequest> requests_for(const plan::Plan& plan) {
+  std::vector<ProgramRequest> requests;
+  for (const auto& [kernel, geometry, source] : plan.kernels)
+    requests.push_back({kernels::entry_name(kernel), source, kernel.schedule.registers});
+  return requests;
+}
+
+void check_device_limits(const plan::Plan& plan, const ir::Dataflow& graph, const DeviceInfo& device) {
+  if (!device.has_float64 && uses_float64(plan, graph)) {
     fail<DeviceError>("the graph computes in float64, which {} lacks; use float32 or another device",
                       device.name);
   }
@@ -53,20 +72,24 @@ auto translating_errors(Call call) try {
 
 class Executor::OnDevice {
  public:
-  OnDevice(const plan::Plan& plan, const DeviceInfo& device, const BuildSettings& settings)
+  OnDevice(const plan::Plan& plan, ir::Dataflow& graph, const DeviceInfo& device,
+           const BuildSettings& settings)
       : plan_(plan),
+        graph_(graph),
         device_(device_handle(device)),
         context_(shared_context(device)),
         queue_(cl::CommandQueue(**context_, device_)),
-        programs_(build_programs(**context_, device, plan.kernels, settings)) {
+        programs_(build_programs(**context_, device, requests_for(plan), settings)),
+        calls_(context_, *queue_, device, settings, plan, graph) {
     for (const plan::Buffer& buffer : plan.buffers)
-      buffers_.emplace_back(cl::Buffer(**context_, CL_MEM_READ_WRITE, buffer.bytes));
+      buffers_.emplace_back(
+          cl::Buffer(**context_, CL_MEM_READ_WRITE, kernels::allocated_bytes(buffer.bytes)));
     for (const plan::Section& section : plan.sections) {
       std::vector<BoundLaunch>& bound = sections_.emplace_back();
-      for (const plan::Launch& launch : section) {
-        bound.push_back({plan.kernels[launch.kernel], {bind(launch, false), bind(launch, true)}});
-      }
+      for (const plan::Launch& launch : section)
+        bound.push_back({launch, {bind(launch, false), bind(launch, true)}});
     }
+    for (std::size_t number = 0; number < graph.ports.size(); ++number) add_memory_for(number);
   }
 
   OnDevice(const OnDevice&) = delete;
@@ -74,41 +97,44 @@ class Executor::OnDevice {
   ~OnDevice() { clFinish((*queue_)()); }
 
   void enqueue(std::size_t section, cl_int steps, cl::Event* last = nullptr) {
-    for (BoundLaunch& launch : sections_[section]) {
-      cl::Kernel& kernel = *launch.kernels[swapped_ ? 1 : 0];
-      const auto& [description, geometry, source] = launch.record;
-      if (description.schedule.is_stencil())
-        kernel.setArg(description.inputs.size() + description.outputs.size(), steps);
-      queue_->enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(geometry.groups * geometry.group_size),
-                                   cl::NDRange(geometry.group_size), nullptr,
-                                   &launch == &sections_[section].back() ? last : nullptr);
-    }
+    for (BoundLaunch& launch : sections_[section])
+      enqueue(launch, steps, &launch == &sections_[section].back() ? last : nullptr);
   }
 
   void advance(std::uint64_t steps) {
-    if (sections_[plan::Step].empty() || steps == 0) return;
-    std::deque<Tracked<cl::Event>> batches;
-    for (std::uint64_t batch_start = launches_; steps > 0;) {
+    while (steps > 0 && !sections_[plan::Step].empty()) {
       const auto now = static_cast<cl_int>(std::min<std::uint64_t>(steps, plan_.stride_steps));
       const std::size_t section = now > 1 ? plan::Stride : plan::Step;
       steps -= now;
       launches_ += sections_[section].size();
-      const bool ends_batch = steps == 0 || launches_ - batch_start >= launches_per_batch;
+      const bool ends_batch = steps == 0 || launches_ - batch_start_ >= launches_per_batch;
       cl::Event last;
       enqueue(section, now, ends_batch ? &last : nullptr);
       swapped_ = !swapped_;
       if (!ends_batch) continue;
-      batch_start = launches_;
-      batches.emplace_back(std::move(last));
+      batch_start_ = launches_;
+      batches_.emplace_back(std::move(last));
       queue_->flush();
-      if (batches.size() <= batches_ahead) continue;
-      batches.front()->wait();
-      batches.pop_front();
+      if (batches_.size() <= batches_ahead) continue;
+      batches_.front()->wait();
+      batches_.pop_front();
     }
-    last_step_ = std::move(batches.back());
-    (*last_step_)->wait();
   }
 
+  void finish() {
+    if (!batches_.empty()) {
+      last_step_ = std::move(batches_.back());
+      batches_.clear();
+      (*last_step_)->wait();
+    }
+    for (auto& [slot, memory] : port_memory_) memory.host();
+  }
+
+  PortMemory& memory_of(std::size_t port, std::size_t slot) { return port_memory_.at({port, slot}); }
+  const cl::Buffer& field_of(std::size_t port) const {
+    return buffer(plan_.fields.at(graph_.ports[port].node).place);
+  }
+  const Calls& calls() const { return calls_; }
   const cl::CommandQueue& queue() const { return *queue_; }
   const cl::Buffer& buffer(plan::Place place) const { return buffer(place, swapped_); }
   std::uint64_t launches() const { return launches_; }
@@ -136,15 +162,16 @@ class Executor::OnDevice {
  private:
   /// A kernel object for each way round of the states' buffers, so that stepping binds no buffer.
   struct BoundLaunch {
-    const kernels::Record& record;
-    std::array<Tracked<cl::Kernel>, 2> kernels;
+    const plan::Launch& launch;
+    std::array<std::optional<Tracked<cl::Kernel>>, 2> kernels;
   };
 
   const cl::Buffer& buffer(plan::Place place, bool swapped) const {
     return *buffers_[swapped ? place.twin : place.buffer];
   }
 
-  Tracked<cl::Kernel> bind(const plan::Launch& launch, bool swapped) const {
+  std::optional<Tracked<cl::Kernel>> bind(const plan::Launch& launch, bool swapped) const {
+    if (launch.call) return std::nullopt;
     const auto& [program, info] = programs_[launch.kernel];
     Tracked kernel(cl::Kernel(**program, info.kernel_name.c_str()));
     for (cl_uint number = 0; const plan::Place& place : launch.arguments)
@@ -154,21 +181,59 @@ class Executor::OnDevice {
     return kernel;
   }
 
+  void enqueue(BoundLaunch& bound, cl_int steps, cl::Event* done) {
+    const plan::Launch& launch = bound.launch;
+    if (launch.call) {
+      std::vector<cl::Buffer> arguments;
+      for (const plan::Place& place : launch.arguments) arguments.push_back(buffer(place));
+      calls_.enqueue(*launch.call, arguments);
+      if (done != nullptr) queue_->enqueueMarkerWithWaitList(nullptr, done);
+      return;
+    }
+    cl::Kernel& kernel = **bound.kernels[swapped_ ? 1 : 0];
+    const auto& [description, geometry, source] = plan_.kernels[launch.kernel];
+    if (description.schedule.is_stencil()) kernel.setArg(launch.arguments.size(), steps);
+    for (std::size_t k = 0;
+         k < description.outputs.size() && description.schedule.scheme == kernels::Scheme::Scatter; ++k)
+      enqueue_zeros(*queue_, buffer(launch.arguments[description.inputs.size() + k]), description.outputs[k]);
+    queue_->enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(geometry.groups * geometry.group_size),
+                                 cl::NDRange(geometry.group_size), nullptr, done);
+  }
+
+  void add_memory_for(std::size_t number) {
+    const ir::Port& port = graph_.ports[number];
+    if (port.kind == ir::PortKind::HostOperator) return;
+    // A queue for each direction, since a bus carries both at once.
+    auto& copy_queue = copy_queues_[port.kind == ir::PortKind::Sensor ? 0 : 1];
+    if (port.pipelined && !copy_queue) copy_queue.emplace(cl::CommandQueue(**context_, device_));
+    for (std::size_t slot = 0; slot < ports::slot_count(port); ++slot) {
+      port_memory_.try_emplace({number, slot}, **context_, *queue_, port.pipelined ? &**copy_queue : nullptr,
+                               graph_[port.node].type.bytes());
+    }
+  }
+
   const plan::Plan& plan_;
+  const ir::Dataflow& graph_;
   cl::Device device_;
   std::shared_ptr<const Tracked<cl::Context>> context_;
   Tracked<cl::CommandQueue> queue_;
   std::vector<BuiltProgram> programs_;
+  Calls calls_;
   std::vector<Tracked<cl::Buffer>> buffers_;
   std::vector<std::vector<BoundLaunch>> sections_;
+  std::array<std::optional<Tracked<cl::CommandQueue>>, 2> copy_queues_;
+  std::map<std::pair<std::size_t, std::size_t>, PortMemory> port_memory_;
+  std::deque<Tracked<cl::Event>> batches_;
+  std::uint64_t batch_start_ = 0;
   std::optional<Tracked<cl::Event>> last_step_;
   bool swapped_ = false;
   std::uint64_t launches_ = 0;
 };
 
-Executor::Executor(const plan::Plan& plan, const DeviceInfo& device, const BuildSettings& settings) {
-  check_device_limits(plan, device);
-  translating_errors([&] { device_ = std::make_unique<OnDevice>(plan, device, settings); });
+Executor::Executor(const plan::Plan& plan, ir::Dataflow& graph, const DeviceInfo& device,
+                   const BuildSettings& settings) {
+  check_device_limits(plan, graph, device);
+  translating_errors([&] { device_ = std::make_unique<OnDevice>(plan, graph, device, settings); });
 }
 
 Executor::~Executor() = default;
@@ -181,13 +246,31 @@ void Executor::advance(std::uint64_t steps) {
   translating_errors([&] { device_->advance(steps); });
 }
 
-void Executor::upload(plan::Place place, const Array& array) {
-  translating_errors([&] { copy_to_device(device_->queue(), device_->buffer(place), array); });
+void Executor::send(std::size_t port, std::size_t slot) {
+  translating_errors([&] { device_->memory_of(port, slot).send(device_->field_of(port)); });
 }
 
-Array Executor::download(plan::Place place, const FieldType& type) {
-  return translating_errors([&] { return copy_from_device(device_->queue(), device_->buffer(place), type); });
+void Executor::receive(std::size_t port, std::size_t slot) {
+  translating_errors([&] { device_->memory_of(port, slot).receive(device_->field_of(port)); });
 }
+
+void Executor::finish() {
+  translating_errors([&] { device_->finish(); });
+}
+
+std::span<std::byte> Executor::slot(std::size_t port, std::size_t slot) {
+  return translating_errors([&] { return device_->memory_of(port, slot).host(); });
+}
+
+void Executor::upload(plan::Place place, const ir::Node& node, const Array& array) {
+  translating_errors([&] { copy_to_device(device_->queue(), device_->buffer(place), node, array); });
+}
+
+Array Executor::download(plan::Place place, const ir::Node& node) {
+  return translating_errors([&] { return copy_from_device(device_->queue(), device_->buffer(place), node); });
+}
+
+std::string Executor::list_variants() const { return device_->calls().list_variants(); }
 
 std::uint64_t Executor::launches() const { return device_->launches(); }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "pinion/device.hpp"
+#include "record/register.hpp"
 
 namespace pinion::runtime {
 
@@ -59,6 +60,11 @@ class Tracked {
 
   Object object_;
 };
+
+inline void enqueue_zeros(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                          const kernels::Register& reg) {
+  queue.enqueueFillBuffer(buffer, cl_uint4{}, 0, kernels::allocated_bytes(reg.bytes()));
+}
 
 cl::Device device_handle(const DeviceInfo& device);
 

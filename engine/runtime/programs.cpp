@@ -17,10 +17,10 @@ namespace pinion::runtime {
 namespace {
 
 /// No option here may let a driver change a result: no fast maths, and correct rounding where it is offered.
-std::string build_options(const DeviceInfo& device, const kernels::Schedule& schedule) {
+std::string build_options(const DeviceInfo& device, int registers) {
   std::string options = "-cl-std=CL1.2 -w";
   if (device.has_correctly_rounded_divide_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (schedule.registers > 0) options += fmt::format(" -cl-nv-maxrregcount={}", schedule.registers);
+  if (registers > 0) options += fmt::format(" -cl-nv-maxrregcount={}", registers);
   return options;
 }
 
@@ -65,12 +65,11 @@ std::shared_ptr<SharedProgram> shared_program(const DeviceInfo& device, const Pr
   return shared;
 }
 
-BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const kernels::Record& record,
+BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const ProgramRequest& request,
                    const std::filesystem::path& cache) {
   const auto start = std::chrono::steady_clock::now();
   const cl::Device handle = device_handle(device);
-  ProgramInfo info{kernels::entry_name(record.kernel), record.source,
-                   build_options(device, record.kernel.schedule)};
+  ProgramInfo info{request.name, request.source, build_options(device, request.registers)};
   const CacheEntry entry(cache, device, info.build_options, info.source);
   const std::shared_ptr<SharedProgram> shared = shared_program(device, info);
   auto& [building, program] = *shared;
@@ -88,30 +87,34 @@ BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const k
 
 }  // namespace
 
+std::filesystem::path cache_directory_of(const BuildSettings& settings) {
+  return settings.cache_directory ? std::filesystem::path(*settings.cache_directory)
+                                  : default_cache_directory();
+}
+
 std::vector<BuiltProgram> build_programs(const cl::Context& context, const DeviceInfo& device,
-                                         const std::vector<kernels::Record>& records,
+                                         const std::vector<ProgramRequest>& requests,
                                          const BuildSettings& settings) {
-  const std::filesystem::path cache =
-      settings.cache_directory ? std::filesystem::path(*settings.cache_directory) : default_cache_directory();
-  std::vector<BuiltProgram> built(records.size());
+  const std::filesystem::path cache = cache_directory_of(settings);
+  std::vector<BuiltProgram> built(requests.size());
   std::atomic<std::size_t> next = 0;
   std::mutex one_callback;
   const auto work = [&] {
     try {
-      for (std::size_t k = next++; k < records.size(); k = next++) {
-        built[k] = build(context, device, records[k], cache);
+      for (std::size_t k = next++; k < requests.size(); k = next++) {
+        built[k] = build(context, device, requests[k], cache);
         const std::scoped_lock lock(one_callback);
         if (settings.on_build) settings.on_build(built[k].info);
       }
     } catch (...) {
-      next = records.size();
+      next = requests.size();
       throw;
     }
   };
   // The specification allows builds from several threads, but Oclgrind crashes on them.
   const unsigned threads =
       device.platform.name == "Oclgrind" ? 1 : std::max(1U, std::thread::hardware_concurrency());
-  std::vector<std::future<void>> workers(std::min<std::size_t>(records.size(), threads));
+  std::vector<std::future<void>> workers(std::min<std::size_t>(requests.size(), threads));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
   return built;

@@ -1,6 +1,8 @@
 #include "transfer.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "record/register.hpp"
@@ -26,17 +28,18 @@ void transpose_items(const std::byte* from, std::byte* to, std::int64_t rows, st
 Array transposed(const Array& array, std::int64_t rows) {
   const std::int64_t columns = array.type().count() / rows;
   if (rows == 1 || columns == 1) return array;
-  const auto transpose = size_of(array.element()) == 4 ? transpose_items<4> : transpose_items<8>;
-  return Array::filled_by(array.type(), [&](std::span<std::byte> to) {
+  constexpr std::array by_size = {transpose_items<1>, transpose_items<2>, transpose_items<4>,
+                                  transpose_items<8>};
+  const auto transpose = by_size.at(std::countr_zero(size_of(array.element())));
+  return ir::make_array(array.type(), [&](std::span<std::byte> to) {
     transpose(array.bytes().data(), to.data(), rows, columns);
   });
 }
 
 struct Rows {
-  explicit Rows(const FieldType& type) {
-    const kernels::Register reg = kernels::register_for(type);
-    region = {reg.row_length() * size_of(type.element), static_cast<std::size_t>(reg.row_count()), 1};
-    pitch = reg.pitch() * size_of(type.element);
+  explicit Rows(const kernels::Register& reg) {
+    region = {reg.row_length() * size_of(reg.element), static_cast<std::size_t>(reg.row_count()), 1};
+    pitch = reg.pitch() * size_of(reg.element);
   }
   bool are_padded() const { return pitch != region[0]; }
 
@@ -48,10 +51,12 @@ constexpr std::array<std::size_t, 3> origin{};
 
 }  // namespace
 
-void copy_to_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const Array& array) {
-  const Array planar = transposed(array, array.grid().count());
+void copy_to_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const ir::Node& node,
+                    const Array& array) {
+  const kernels::Register reg = kernels::register_for(node);
+  const Array planar = reg.interleaved > 1 ? array : transposed(array, array.grid().count());
   const std::span<const std::byte> bytes = planar.bytes();
-  if (const Rows rows(array.type()); rows.are_padded()) {
+  if (const Rows rows(reg); rows.are_padded()) {
     queue.enqueueWriteBufferRect(buffer, CL_TRUE, origin, origin, rows.region, rows.pitch, 0, 0, 0,
                                  bytes.data());
   } else {
@@ -59,16 +64,17 @@ void copy_to_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, con
   }
 }
 
-Array copy_from_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const FieldType& type) {
-  const Array planar = Array::filled_by(type, [&](std::span<std::byte> bytes) {
-    if (const Rows rows(type); rows.are_padded()) {
+Array copy_from_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const ir::Node& node) {
+  const kernels::Register reg = kernels::register_for(node);
+  const Array planar = ir::make_array(node.type, [&](std::span<std::byte> bytes) {
+    if (const Rows rows(reg); rows.are_padded()) {
       queue.enqueueReadBufferRect(buffer, CL_TRUE, origin, origin, rows.region, rows.pitch, 0, 0, 0,
                                   bytes.data());
     } else {
       queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
     }
   });
-  return transposed(planar, type.tensor.count());
+  return reg.interleaved > 1 ? planar : transposed(planar, node.type.tensor.count());
 }
 
 }  // namespace pinion::runtime

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "ir/dataflow.hpp"
 #include "opencl.hpp"
-#include "pinion/array.hpp"
 
 namespace pinion::runtime {
 
-// These convert between an array's layout and a register's, and return when the copy is done.
+// These convert between an array's layout and that of the node's register, and return when the copy is done.
 
-void copy_to_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const Array& array);
-Array copy_from_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const FieldType& type);
+void copy_to_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const ir::Node& node,
+                    const Array& array);
+Array copy_from_device(const cl::CommandQueue& queue, const cl::Buffer& buffer, const ir::Node& node);
 
 }  // namespace pinion::runtime

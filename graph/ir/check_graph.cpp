@@ -89,7 +89,8 @@ bool is_sound_call(const Dataflow& graph, NodeId id) {
     case Routine::Gemm: return call.operands.size() == 2 && is_sound_gemm(node, operand(0), operand(1));
     case Routine::UserKernel:
       return call.fastest.value_or(0) < call.variants.size() &&
-             std::ranges::none_of(call.variants, [](const auto& variant) { return unmet_rule(variant).has_value(); });
+             std::ranges::none_of(
+                 call.variants, [](const auto& variant) { return unmet_rule(variant).has_value(); });
     case Routine::Result:
       return call.operands.size() == 1 && operand(0).call &&
              call.result < operand(0).call->later_results.size() &&
@@ -104,15 +105,18 @@ void check_ports(const Dataflow& graph) {
   for (const Port& port : graph.ports) {
     const auto entry = graph.named.find(port.name);
     require(port.kind <= PortKind::HostOperator && entry != graph.named.end() && entry->second == port.node &&
-                port.every >= 1 && is_sound_rate(port.max_rate) && graph[port.node].layout == Layout::Interleaved,
+                port.every >= 1 && is_sound_rate(port.max_rate) &&
+                graph[port.node].layout == Layout::Interleaved,
             "a port is unsound");
     const Node& node = graph[port.node];
+    require(port.kind != PortKind::HostOperator || port.every == 1, "a host operator skips steps");
     require(!port.initial || (*port.initial < graph.size() && graph[*port.initial].kind == Kind::Constant &&
                               graph[*port.initial].type == node.type),
             "a port has an unsound initial value");
-    require(std::ranges::all_of(port.operands, [&](NodeId operand) { return operand < port.node; }) &&
-                (port.kind != PortKind::HostOperator || std::exchange(last_host_result, port.node) <= port.node),
-            "a host operator needs a later value");
+    require(
+        std::ranges::all_of(port.operands, [&](NodeId operand) { return operand < port.node; }) &&
+            (port.kind != PortKind::HostOperator || std::exchange(last_host_result, port.node) <= port.node),
+        "a host operator needs a later value");
     if (port.kind == PortKind::Actuator) continue;
     require(node.kind == (port.kind == PortKind::Sensor ? Kind::Sensor : Kind::HostResult) &&
                 supplied.insert(port.node).second,
@@ -146,7 +150,8 @@ void check(const Dataflow& graph) {
                 std::ranges::none_of(node.scope, is_control_character),
             "a node has an unsound kind or name");
     const bool is_padded = node.kind <= Kind::Parameter || node.reduction;
-    require(node.layout <= (is_padded ? Layout::Padded : Layout::Interleaved), "a node has an unsound layout");
+    require(node.layout <= (is_padded ? Layout::Padded : Layout::Interleaved),
+            "a node has an unsound layout");
     if (node.kind == Kind::Compute) {
       check_compute(node, earlier);
     } else {

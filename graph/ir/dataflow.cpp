@@ -60,7 +60,7 @@ bool Dataflow::is_own_name(const std::string& name) const {
 NodeId Dataflow::writable(const std::string& name) const {
   if (const auto port = std::ranges::find(ports, name, &Port::name); port != ports.end())
     fail("expected a state or parameter, got {}", describe(*port));
-  if (!is_own_name(name))
+  if (!is_own_name(name) || nodes[readable(name)].kind > Kind::Parameter)
     fail("'{}' is a probe, which is computed when read; expected a state or parameter", name);
   return readable(name);
 }

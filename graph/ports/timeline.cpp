@@ -33,6 +33,16 @@ void and_finish(Stage& stage, Work work) {
 
 }  // namespace
 
+void check(const std::vector<SavedPort>& saved, const ir::Dataflow& graph) {
+  const auto is_possible = [](const SavedPort& state, const ir::Port& port) {
+    const Progress& progress = state.progress;
+    const std::size_t slots = port.kind == PortKind::Actuator ? slot_count(port) : 1;
+    if (port.kind == PortKind::HostOperator) return progress.frames.empty();
+    return progress.frames.size() + (progress.is_due ? 1 : 0) <= slots;
+  };
+  require(std::ranges::equal(saved, graph.ports, is_possible), "a port has more frames than it can hold");
+}
+
 const Hooks& Timeline::Port::hooks() const {
   return std::visit([](const auto& callback) -> const Hooks& { return callback.hooks; }, *binding);
 }
@@ -93,14 +103,16 @@ void Timeline::call(Port& port) {
   if (!port.is_due) return;
   const ir::Port& description = *port.description;
   std::vector<Array> inputs;
-  for (const ir::NodeId id : description.operands) inputs.push_back(ir::view(stage_.get(id), graph_[id].field_type()));
+  for (const ir::NodeId id : description.operands)
+    inputs.push_back(ir::view(stage_.get(id), graph_[id].field_type()));
   if (const Hooks& hooks = port.hooks(); port.before_call) {
     hooks.load(*port.before_call);
   } else if (hooks.save) {
     port.before_call = hooks.save();
   }
   const Array result = std::get<HostOperator>(*port.binding).call(inputs);
-  stage_.set(description.node, graph_.fitted(description.node, result, "the result of " + ir::describe(description)));
+  stage_.set(description.node,
+             graph_.fitted(description.node, result, "the result of " + ir::describe(description)));
   port.is_due = false;
 }
 
@@ -109,7 +121,8 @@ void Timeline::update_host_results(const std::vector<ir::NodeId>& needed_by) {
   std::vector<Port*> needed;
   for (auto port = ports_.rbegin(); port != ports_.rend(); ++port) {
     const ir::Port& description = *port->description;
-    if (description.kind != PortKind::HostOperator || !port->is_due || !needs_any(graph_, roots, {description.node}))
+    if (description.kind != PortKind::HostOperator || !port->is_due ||
+        !needs_any(graph_, roots, {description.node}))
       continue;
     needed.push_back(&*port);
     roots.insert(roots.end(), description.operands.begin(), description.operands.end());
@@ -187,7 +200,8 @@ void Timeline::step(std::int64_t count, const std::atomic<bool>* should_stop) {
   and_finish(stage_, [&] {
     finish_reset();
     settle();
-    for (auto left = static_cast<std::uint64_t>(count); left > 0 && !(should_stop != nullptr && *should_stop);) {
+    for (auto left = static_cast<std::uint64_t>(count);
+         left > 0 && !(should_stop != nullptr && *should_stop);) {
       std::uint64_t now = left;
       for (const Port& port : ports_) now = std::min(now, steps_to_turn(port));
       take_turn(now);

@@ -27,6 +27,9 @@ struct SavedPort {
   std::optional<std::string> own_state;  ///< From its `save` hook.
 };
 
+/// Guards against a file: throws unless each port could stand where `saved` says.
+void check(const std::vector<SavedPort>& saved, const ir::Dataflow& graph);
+
 /// Time, for a machine and the interpreter alike: the step count, and which callback is made when.
 ///
 /// A callback is made only while the stage is at a whole step, and progress is noted only once it returns. So

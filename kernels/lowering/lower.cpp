@@ -14,18 +14,26 @@ namespace {
 bool needs_wide_indices(const Kernel& kernel) {
   constexpr std::int64_t limit = std::int64_t{1} << 30;
   const auto is_large = [](const Register& reg) { return reg.padded_count() > limit; };
-  const auto is_wide = [](ir::Range range) { return range.low < -limit || range.high > limit; };
+  const std::vector<ir::Range> ranges = ir::index_ranges(kernel.body, ir::whole_axes(kernel.extents()));
+  const auto is_wide = [&](const ir::Instruction& instruction) {
+    const ir::Op op = instruction.op;
+    if (op == ir::Op::Affine) return ir::affine_bound(instruction, ranges) > limit;
+    return (op == ir::Op::Fold || op == ir::Op::Inside || op == ir::Op::Quotient || op == ir::Op::ToIndex) &&
+           std::ranges::any_of(instruction.data,
+                               [&](std::int64_t number) { return std::abs(number) > limit; });
+  };
+  const auto& reduction = kernel.reduction;
   return std::ranges::any_of(kernel.inputs, is_large) || std::ranges::any_of(kernel.outputs, is_large) ||
-         (kernel.reduction && ir::tree::padded_count(kernel.reduction->extents) > limit) ||
-         std::ranges::any_of(ir::index_ranges(kernel.body, ir::whole_axes(kernel.extents())), is_wide);
+         (reduction && reduction->extents.rank() > 0 && ir::tree::padded_count(reduction->extents) > limit) ||
+         (reduction && reduction->segment > limit) || std::ranges::any_of(kernel.body.code, is_wide);
 }
 
 std::vector<std::string> parameters(const Kernel& kernel) {
   std::vector<std::string> list;
   const auto add = [&](const std::vector<Register>& registers, const char* qualifier, const char* name) {
     for (std::size_t k = 0; k < registers.size(); ++k) {
-      list.push_back(fmt::format("global {}{}* restrict {}{}", qualifier,
-                                 type_name(ir::scalar_of(registers[k].element)), name, k));
+      list.push_back(
+          fmt::format("global {}{}* restrict {}{}", qualifier, stored_name(registers[k].element), name, k));
     }
   };
   add(kernel.inputs, "const ", "in");
@@ -42,6 +50,8 @@ Geometry lower_function(Source& source, const Kernel& kernel) {
       source.block("kernel void {}({})", entry_name(kernel), fmt::join(parameters(kernel), ", "));
   switch (kernel.schedule.scheme) {
     case Scheme::Tree: return lower_tree(source, kernel);
+    case Scheme::Scan: return lower_scan(source, kernel);
+    case Scheme::Scatter: return lower_scatter(source, kernel);
     case Scheme::Tile: return lower_tile(source, kernel);
     case Scheme::Strip: return lower_strip(source, kernel);
     default: return lower_map(source, kernel);

@@ -1,4 +1,5 @@
-#include "ir/check.hpp"
+#include <fmt/ranges.h>
+
 #include "lowering/lower.hpp"
 #include "lowering/vector_body.hpp"
 
@@ -13,7 +14,7 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
   std::vector<Code> totals;
   for (const Store& store : kernel.stores) {
     const ir::Scalar type = kernel.type_of(store);
-    totals.push_back({fmt::format("total{}", totals.size()), across_lanes(Form::Vector, lanes)});
+    totals.push_back({fmt::format("total{}", totals.size()), varying(lanes)});
     source.line("{} {} = {};", type_name(type, lanes), totals.back().text,
                 literal_text(type, reduction.identity()));
   }
@@ -33,23 +34,68 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
   return totals;
 }
 
+/// Whether the stores from `first` on are all the planes of an interleaved register, in order.
+bool fills_points(const Kernel& kernel, std::size_t first) {
+  const Register& output = kernel.outputs[kernel.stores[first].output];
+  const auto planes = static_cast<std::size_t>(output.interleaved);
+  if (output.extents.count() / output.interleaved != kernel.domain.count() ||
+      first + planes > kernel.stores.size())
+    return false;
+  for (std::size_t k = 0; k < planes; ++k) {
+    const Store& store = kernel.stores[first + k];
+    if (store.output != kernel.stores[first].output || std::cmp_not_equal(store.plane, k)) return false;
+  }
+  return true;
+}
+
+/// Shuffles a vector of each plane into whole points.
+void store_points(Source& source, const Kernel& kernel, const Store& first,
+                  std::span<const std::string> planes) {
+  const int lanes = kernel.schedule.lanes;
+  const Register& output = kernel.outputs[first.output];
+  for (std::size_t start = 0; start < planes.size() * lanes; start += lanes) {
+    std::vector<std::string> numbers;
+    for (std::size_t k = start; k < start + lanes; ++k)
+      numbers.push_back(lane_of(planes[k % planes.size()], static_cast<int>(k / planes.size()), lanes));
+    const std::string pointer = fmt::format("out{} + ((row * {} + x) * {} + {})", first.output,
+                                            output.row_length(), planes.size(), start);
+    source.line("{}",
+                write_text(output.element, lanes, pointer, output.row_length() * planes.size() % lanes == 0,
+                           fmt::format("({})({})", type_name(kernel.type_of(first), lanes),
+                                       fmt::join(numbers, ", "))));
+  }
+}
+
 /// Stores the last `count` lanes of each value, from x on.
 void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
                  int count) {
   const int lanes = kernel.schedule.lanes;
+  std::vector<std::string> vectors;
+  for (const Store& store : kernel.stores) {
+    const ir::Scalar type = kernel.type_of(store);
+    vectors.push_back(source.define(type_name(type, lanes), printer.widened(values[vectors.size()], type)));
+  }
   for (std::size_t k = 0; k < values.size(); ++k) {
     const Store& store = kernel.stores[k];
     const Register& output = kernel.outputs[store.output];
-    const ir::Scalar type = kernel.type_of(store);
-    const std::string pointer =
-        fmt::format("out{} + ({} + row * {} + x)", store.output, kernel.plane_offset(store), output.pitch());
-    if (count == lanes) {
-      source.line("{} = {};", memory_text("global", type, lanes, pointer, output.rows_align_to(lanes)),
-                  printer.widened(values[k], type));
+    const auto pointer = [&](int lane) {
+      if (output.interleaved == 1)
+        return fmt::format("out{} + ({} + row * {} + x + {})", store.output, kernel.plane_offset(store),
+                           output.pitch(), lane);
+      const std::string position =
+          fmt::format("{} + row * {} + x", store.plane * kernel.domain.count() + lane, output.row_length());
+      return fmt::format("out{} + {}", store.output, offset_text(output, position));
+    };
+    if (count == lanes && output.interleaved == 1) {
+      source.line("{}",
+                  write_text(output.element, lanes, pointer(0), output.rows_align_to(lanes), vectors[k]));
+    } else if (count == lanes && fills_points(kernel, k)) {
+      store_points(source, kernel, store, std::span(vectors).subspan(k, output.interleaved));
+      k += output.interleaved - 1;
     } else {
-      const std::string vector = source.define(type_name(type, lanes), printer.widened(values[k], type));
       for (int lane = 0; lane < count; ++lane)
-        source.line("({})[{}] = {};", pointer, lane, lane_of(vector, lanes - count + lane, lanes));
+        source.line("{}", write_text(output.element, 1, pointer(lane), true,
+                                     lane_of(vectors[k], lanes - count + lane, lanes)));
     }
   }
 }
@@ -85,17 +131,24 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
   const Shape outer = leading_axes(kernel.domain);
   const std::int64_t columns = kernel.domain.extents().back();
   const std::int64_t column_blocks = divide_up(columns, schedule.columns);
-  const std::int64_t items = divide_up(outer.count(), schedule.rows) * column_blocks;
+  const std::int64_t row_blocks = divide_up(outer.count(), schedule.rows);
 
-  source.line("const idx item = get_global_id(0);");
-  const auto in_range = source.block("if (item < {})", items);
-  const auto each_row =
-      each_position(source, "row", fmt::format("item / {} * {}", column_blocks, schedule.rows), schedule.rows,
-                    1, outer.count());
+  // A group is a run of work-items along the rows, or a patch of them, which reads columns well too.
+  const std::int64_t across = divide_up(column_blocks, schedule.group_columns);
+  if (schedule.group_rows == 1) {
+    source.line("const idx item = get_global_id(0), item_y = item / {0}, item_x = item % {0};",
+                column_blocks);
+  } else {
+    source.line("const idx group = get_group_id(0), id = get_local_id(0);");
+    source.line("const idx item_y = group / {0} * {1} + id / {2}, item_x = group % {0} * {2} + id % {2};",
+                across, schedule.group_rows, schedule.group_columns);
+  }
+  const auto in_range = source.block("if (item_y < {} && item_x < {})", row_blocks, column_blocks);
+  const auto each_row = each_position(source, "row", fmt::format("item_y * {}", schedule.rows), schedule.rows,
+                                      1, outer.count());
   const std::vector<Code> outer_axes = split_position(source, "row", outer);
-  const auto each_vector =
-      each_position(source, "x", fmt::format("item % {} * {}", column_blocks, schedule.columns),
-                    schedule.columns, schedule.lanes, columns);
+  const auto each_vector = each_position(source, "x", fmt::format("item_x * {}", schedule.columns),
+                                         schedule.columns, schedule.lanes, columns);
   branch_on_vector(source, kernel, outer.rank(), columns, Tail::StepsBack,
                    [&](Printer& printer, const Code& x, bool is_whole) {
                      std::vector<Code> axes = outer_axes;
@@ -105,7 +158,10 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
                                                    : print_body(printer, kernel, axes),
                                   is_whole);
                    });
-  return {divide_up(items, schedule.group_size()), schedule.group_size(), 0};
+  const std::int64_t groups = schedule.group_rows == 1
+                                  ? divide_up(row_blocks * column_blocks, schedule.group_size())
+                                  : divide_up(row_blocks, schedule.group_rows) * across;
+  return {groups, schedule.group_size(), 0};
 }
 
 }  // namespace pinion::kernels

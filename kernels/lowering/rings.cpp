@@ -40,7 +40,7 @@ void Rings::trace(int number) {
     const ir::Instruction& instruction = body_[value];
     // Loads, indices, tests and uniform values are cheaper to compute again than to keep.
     const bool is_keepable =
-        ir::is_real(instruction.type) && instruction.op != Op::Load && !stencil_.is_uniform(value);
+        ir::is_number(instruction.type) && instruction.op != Op::Load && !stencil_.is_uniform(value);
     if (stencil_.is_trade(value)) {
       phase.fetched[value] = ring_of(instruction.args[0]);
       farthest_column_ = std::max(farthest_column_, std::abs(instruction.data[1]));

@@ -47,8 +47,8 @@ class StripLowering {
  private:
   using Codes = std::map<Value, Code>;
 
-  Form vector_form() const { return across_lanes(Form::Vector, lanes_); }
-  Code column() const { return {"column", across_lanes(Form::AlignedRamp, lanes_)}; }
+  Form vector_form() const { return varying(lanes_); }
+  Code column() const { return ramp("column", lanes_, lanes_); }
 
   template <class Visit>
   void each_plane(Visit visit) const {
@@ -61,7 +61,7 @@ class StripLowering {
     source_.line("#ifdef POCL_DEVICE_ADDRESS_BITS");  // PoCL's prefetch() does nothing.
     source_.line("#define PREFETCH(p) __builtin_prefetch((void*)(size_t)(p), 0, 2)");
     source_.line("#else");
-    source_.line("#define PREFETCH(p) prefetch(p, 1)");
+    source_.line("#define PREFETCH(p) prefetch((global const uchar*)(p), 1)");
     source_.line("#endif");
   }
 
@@ -94,7 +94,7 @@ class StripLowering {
       if (!store.uniform) continue;
       uniform.push_back(k);
       source_.line("{} state{}[{}];", type_name(kernel_.type_of(store)), k, schedule_.steps + 1);
-      source_.line("state{}[0] = in{}[{}];", k, store.source, kernel_.plane_offset(store));
+      source_.line("state{}[0] = {};", k, read_uniform_state(kernel_, store));
     }
     for (Value value = 0; value < body_.code.size(); ++value) {
       if (stencil_.is_uniform(value) && stencil_.is_steady(value)) print(printer_, steady_, value);
@@ -110,8 +110,8 @@ class StripLowering {
         source_.line("state{}[step + 1] = {};", k, codes.at(body_.results[k]).text);
     }
     for (const std::size_t k : uniform) {
-      source_.line("if (group == 0) out{}[{}] = state{}[steps];", kernel_.stores[k].output,
-                   kernel_.plane_offset(kernel_.stores[k]), k);
+      source_.line("if (group == 0) {}",
+                   write_uniform_state(kernel_, kernel_.stores[k], fmt::format("state{}[steps]", k)));
     }
   }
 
@@ -163,8 +163,7 @@ class StripLowering {
   }
 
   void keep(const std::string& row, const Code& code, ir::Scalar type) {
-    source_.line("{} = {};", memory_text("local", type, lanes_, row + " + x", true),
-                 printer_.widened(code, type));
+    source_.line("{} = {};", local_text(type, lanes_, row + " + x", true), printer_.widened(code, type));
   }
 
   void load_row() {
@@ -175,17 +174,13 @@ class StripLowering {
     const auto copy = [&](const Code& x) {
       each_plane([&](std::size_t k, const Store& store) {
         const Register& input = kernel_.inputs[store.source];
-        Code offset = printer_.offset(
-            x, fmt::format("{} + {} * {}", kernel_.plane_offset(store), y.text, input.pitch()));
-        if (x.is_ramp() && input.rows_align_to(lanes_)) offset.form = Form::AlignedRamp;
+        const std::int64_t pitch = kernel_.domain[0] == 1 ? 0 : input.pitch();
+        const Code offset = printer_.affine({y, x}, {pitch, 1, kernel_.plane_offset(store)});
         keep(rows[k], printer_.load(store.source, offset), kernel_.type_of(store));
       });
     };
-    // In a row of whole vectors, none straddles the place where it wraps.
-    const bool wraps_whole = kernel_.domain[1] % lanes_ == 0;
     split_row(
-        "true", {0, kernel_.domain[1] - 1}, [&] { copy(column()); },
-        [&] { copy(wraps_whole ? Code{wrapped({"column"}, 1).text, column().form} : wrapped(column(), 1)); });
+        "true", {0, kernel_.domain[1] - 1}, [&] { copy(column()); }, [&] { copy(wrapped(column(), 1)); });
   }
 
   /// Each time level asks for its share of the rows that memory is about to see, so that they travel
@@ -228,8 +223,8 @@ class StripLowering {
           stencil_.is_trade(value) ? body_[value].data : std::vector<std::int64_t>(2);
       std::string& row = rows[{ring, away[0]}];
       if (row.empty()) row = ring_row(ring, "step", "m", away[0]);
-      reads[value] = memory_text("local", body_[value].type, lanes_, fmt::format("{} + x + {}", row, away[1]),
-                                 away[1] % lanes_ == 0);
+      reads[value] = local_text(body_[value].type, lanes_, fmt::format("{} + x + {}", row, away[1]),
+                                away[1] % lanes_ == 0);
     }
     std::vector<std::pair<Value, std::string>> writes;
     for (const auto& [value, ring] : phase.kept) writes.emplace_back(value, ring_row(ring, "step", "m"));
@@ -282,12 +277,12 @@ class StripLowering {
       const std::string start = source_.define(
           "idx", fmt::format("{} + (top + m) * {} + left", kernel_.plane_offset(store), output.pitch()));
       const std::string pointer = fmt::format("out{} + ({} + x)", store.output, start);
-      source_.line("for (int x = {}; x < end; x += {}) {} = {};", first, lanes_,
-                   memory_text("global", type, lanes_, pointer, output.rows_align_to(lanes_)),
-                   memory_text("local", type, lanes_, row + " + x", true));
+      source_.line("for (int x = {}; x < end; x += {}) {}", first, lanes_,
+                   write_text(output.element, lanes_, pointer, output.rows_align_to(lanes_),
+                              local_text(type, lanes_, row + " + x", true)));
       if (columns % lanes_ == 0) return;
-      source_.line("for (int x = end; x < {} && left + x < {}; ++x) *({}) = {}[x];", first + shape_.useful[1],
-                   columns, pointer, row);
+      source_.line("for (int x = end; x < {} && left + x < {}; ++x) {}", first + shape_.useful[1], columns,
+                   write_text(output.element, 1, pointer, true, row + "[x]"));
     });
   }
 

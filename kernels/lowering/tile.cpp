@@ -170,8 +170,8 @@ class TileLowering {
           items_away < 0 ? 0 : 31, bits);
       return name;
     };
-    if (type == ir::Scalar::Float32)
-      return fmt::format("as_float({})", word(fmt::format("as_uint({})", text)));
+    if (type != ir::Scalar::Float64)
+      return fmt::format("as_{}({})", type_name(type), word(fmt::format("as_uint({})", text)));
     const std::string low = word(fmt::format("as_uint2({}).x", text));
     return fmt::format("as_double((uint2)({}, {}))", low, word(fmt::format("as_uint2({}).y", text)));
   }

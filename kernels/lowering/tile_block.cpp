@@ -56,7 +56,7 @@ void TileBlock::locate() {
 }
 
 std::optional<std::int64_t> TileBlock::own_plane_offset(const ir::Instruction& load) const {
-  if (load.op != ir::Op::Load) return std::nullopt;
+  if (load.op != ir::Op::Load || kernel_.inputs[load.data[0]].interleaved > 1) return std::nullopt;
   std::size_t end = load.args.size();
   for (const std::size_t axis : {1, 0}) {
     const bool follows = end > 0 && ir::is_axis(kernel_.body[load.args[end - 1]], axis);
@@ -79,8 +79,8 @@ std::vector<TileBlock::Plane> TileBlock::declare_planes() {
     const Store& store = kernel_.stores[k];
     const std::int64_t offset = kernel_.plane_offset(store);
     if (store.uniform) {
-      source_.line("{} {} = in{}[{}];", type_name(kernel_.type_of(store)), state_plane(k), store.source,
-                   offset);
+      source_.line("{} {} = {};", type_name(kernel_.type_of(store)), state_plane(k),
+                   read_uniform_state(kernel_, store));
     } else {
       planes.push_back({state_plane(k), store.source, offset});
     }
@@ -109,7 +109,7 @@ void TileBlock::load_planes(const std::vector<Plane>& planes, int lanes, const s
           fmt::format("in{} + ({} + {} * {} + {})", plane.input, plane.offset, positions_[0][row].text,
                       input.pitch(), columns[column / lanes].text);
       const std::string vector = source_.define(
-          type_name(type, lanes), memory_text("global", type, lanes, pointer, input.rows_align_to(lanes)));
+          type_name(type, lanes), read_text(input.element, lanes, pointer, input.rows_align_to(lanes)));
       for (int lane = 0; lane < lanes; ++lane)
         source_.line("{} = {};", cell_name(plane.name, row, column + lane), lane_of(vector, lane, lanes));
     };
@@ -161,8 +161,8 @@ void TileBlock::store_cells(int row, int column, int lanes) {
     for (int lane = 0; lane < lanes; ++lane) numbers[lane] = state(k, row, column + lane);
     const std::string pointer = fmt::format("out{} + ({} + (y + {}) * {} + x + {})", store.output,
                                             kernel_.plane_offset(store), row, output.pitch(), column);
-    source_.line("{} = ({})({});", memory_text("global", type, lanes, pointer, output.rows_align_to(lanes)),
-                 type_name(type, lanes), fmt::join(numbers, ", "));
+    source_.line("{}", write_text(output.element, lanes, pointer, output.rows_align_to(lanes),
+                                  fmt::format("({})({})", type_name(type, lanes), fmt::join(numbers, ", "))));
   }
 }
 
@@ -183,8 +183,7 @@ void TileBlock::store() {
   for (std::size_t k = 0; k < kernel_.stores.size(); ++k) {
     const Store& store = kernel_.stores[k];
     if (!store.uniform) continue;
-    source_.line("if (get_global_id(0) == 0) out{}[{}] = {};", store.output, kernel_.plane_offset(store),
-                 state_plane(k));
+    source_.line("if (get_global_id(0) == 0) {}", write_uniform_state(kernel_, store, state_plane(k)));
   }
 }
 

@@ -1,5 +1,3 @@
-#include <set>
-
 #include "lowering/lower.hpp"
 #include "lowering/vector_body.hpp"
 
@@ -17,19 +15,16 @@ class TreeLowering {
         reduction_(*kernel.reduction),
         printer_(source, kernel, ir::whole_axes(kernel.extents())),
         lanes_(kernel.schedule.lanes),
-        form_(across_lanes(Form::Vector, lanes_)),
+        form_(varying(lanes_)),
         group_size_(kernel.schedule.group_size()),
         vectors_(tree::lanes / lanes_) {}
 
   Geometry run() {
     const std::int64_t blocks = tree::block_count(reduction_.extents);
     std::int64_t local_bytes = 0;
-    std::set<Element> elements;
-    for (const Register& output : kernel_.outputs) elements.insert(output.element);
-    for (const Element element : elements) {
-      const ir::Scalar type = ir::scalar_of(element);
+    for (const ir::Scalar type : kernel_.store_types()) {
       source_.line("local {} shared_{}[{}];", type_name(type, lanes_), type_name(type), vectors_);
-      local_bytes += tree::lanes * static_cast<std::int64_t>(size_of(element));
+      local_bytes += tree::lanes * ir::size_of(type);
     }
     source_.line("const idx group = get_group_id(0), block = group % {0}, point = group / {0};", blocks);
     source_.line("const int id = get_local_id(0);");
@@ -54,31 +49,18 @@ class TreeLowering {
       source_.line("{} total{}[{}];", type_name(type, lanes_), k, vectors_ / group_size_);
       source_.line("{} total{}[k] = {};", each_own_vector(), k, literal_text(type, reduction_.identity()));
     }
-    const std::int64_t row = tree::padded_row(reduction_.extents);
     const std::int64_t count = tree::padded_count(reduction_.extents);
     const auto each_term =
         source_.block("for (int term = 0; term < {}; ++term) {}",
                       std::min(tree::terms_per_lane, divide_up(count, tree::lanes)), each_own_vector());
     source_.line("const idx at = block * {} + term * {} + (k * {} + id) * {};", tree::block, tree::lanes,
                  group_size_, lanes_);
-    const auto in_range = source_.block("if (at < {})", count);
-    source_.line("const idx row = at / {0}, x = at % {0};", row);
-    std::vector<Code> axes = point;
-    for (Code& index : split_position(source_, "row", leading_axes(reduction_.extents)))
-      axes.push_back(index);
-    branch_on_vector(source_, kernel_, axes.size(), row, Tail::RepeatsLast,
-                     [&](Printer& printer, const Code& x, bool is_whole) {
-                       std::vector<Code> all_axes = axes;
-                       all_axes.push_back(x);
-                       add_terms(print_body(printer, kernel_, all_axes), is_whole);
-                     });
+    each_term_vector(
+        source_, kernel_, point, "at",
+        [&](Printer&, const std::vector<Code>& terms, const Code& is_real) { add_terms(terms, is_real); });
   }
 
-  void add_terms(const std::vector<Code>& terms, bool is_whole) {
-    const Code is_real = is_whole ? Code{"true"}
-                                  : printer_.inside({"x", across_lanes(Form::Ramp, lanes_)},
-                                                    {0, tree::padded_row(reduction_.extents) - 1},
-                                                    reduction_.extents.extents().back());
+  void add_terms(const std::vector<Code>& terms, const Code& is_real) {
     for (std::size_t k = 0; k < terms.size(); ++k) {
       const ir::Scalar type = kernel_.type_of(kernel_.stores[k]);
       const Code identity{literal_text(type, reduction_.identity())};
@@ -113,8 +95,9 @@ class TreeLowering {
     }
     const Register& output = kernel_.outputs[store.output];
     source_.line("const idx at = {} + group;", store.plane * kernel_.plane_size(store));
-    source_.line("out{0}[at / {1} * {2} + at % {1}] = {3};", store.output, output.row_length(),
-                 output.pitch(), lanes[0].text);
+    source_.line("{}", write_text(output.element, 1,
+                                  fmt::format("out{} + {}", store.output, offset_text(output, "at")), true,
+                                  lanes[0].text));
   }
 
   void barrier() {

@@ -63,34 +63,53 @@ void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, st
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit) {
   const int lanes = kernel.schedule.lanes;
   const std::int64_t extent = kernel.extents()[axis];
-  const Code x{"x", across_lanes(Form::AlignedRamp, lanes)};
+  const Code x = ramp("x", lanes, lanes);
   const std::vector<ir::Range> axes = ir::whole_axes(kernel.extents());
   const auto emit_whole = [&](ir::Range range) {
     std::vector<ir::Range> narrowed = axes;
     narrowed[axis] = range;
-    Printer printer(source, kernel, narrowed);
+    Printer printer(source, kernel, narrowed, Runs::MostlyWhole);
     emit(printer, x, true);
   };
-  const auto emit_rest = [&] {
-    Printer printer(source, kernel, axes);
+  const auto emit_rest = [&](Runs runs) {
+    Printer printer(source, kernel, axes, runs);
     if (round_up(end, lanes) == extent) return emit(printer, x, true);
     emit(printer,
          tail == Tail::StepsBack
-             ? Code{source.define("idx", fmt::format("min(x, (idx){})", extent - lanes)), Form::Ramp}
+             ? ramp(source.define("idx", fmt::format("min(x, (idx){})", extent - lanes)), lanes)
              : printer.fold(x, {0, round_up(end, lanes) - 1}, extent, Border::Clamp),
          false);
   };
 
   const std::optional<ir::Range> interior = interior_of(kernel, axis);
   if (lanes == 1 || !interior || round_up(interior->low, lanes) + lanes - 1 > interior->high)
-    return emit_rest();
+    return emit_rest(Runs::MostlyWhole);
   if (*interior == ir::Range{0, round_up(end, lanes) - 1}) return emit_whole(*interior);
   {
     const auto whole = source.block("if (x >= {} && x <= {})", interior->low, interior->high - lanes + 1);
     emit_whole(*interior);
   }
   const auto rest = source.block("else");
-  emit_rest();
+  emit_rest(extent - (interior->high - interior->low) > 8 * lanes ? Runs::MostlyWhole : Runs::Broken);
+}
+
+void each_term_vector(Source& source, const Kernel& kernel, std::vector<Code> axes, const std::string& at,
+                      const std::function<void(Printer&, const std::vector<Code>&, const Code&)>& emit) {
+  const Shape& extents = kernel.reduction->extents;
+  const std::int64_t row = ir::tree::padded_row(extents);
+  const auto in_range = source.block("if ({} < {})", at, ir::tree::padded_count(extents));
+  source.line("const idx row = {0} / {1}, x = {0} % {1};", at, row);
+  for (Code& index : split_position(source, "row", leading_axes(extents))) axes.push_back(index);
+  branch_on_vector(source, kernel, axes.size(), row, Tail::RepeatsLast,
+                   [&](Printer& printer, const Code& x, bool is_whole) {
+                     std::vector<Code> all_axes = axes;
+                     all_axes.push_back(x);
+                     const std::vector<Code> terms = print_body(printer, kernel, all_axes);
+                     emit(printer, terms,
+                          is_whole ? Code{"true"}
+                                   : printer.inside(ramp("x", kernel.schedule.lanes), {0, row - 1},
+                                                    extents.extents().back()));
+                   });
 }
 
 }  // namespace pinion::kernels

@@ -33,4 +33,10 @@ enum class Tail : std::uint8_t {
 void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end, Tail tail,
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit);
 
+/// Prints the vector of a reduction's terms that starts `at` a position in the rows of `ir::tree`, if there
+/// is one. `axes` are the domain's. `emit` gets the body's results, and which lanes hold terms and not
+/// padding.
+void each_term_vector(Source& source, const Kernel& kernel, std::vector<Code> axes, const std::string& at,
+                      const std::function<void(Printer&, const std::vector<Code>&, const Code&)>& emit);
+
 }  // namespace pinion::kernels

@@ -11,7 +11,7 @@
 namespace pinion::kernels {
 namespace {
 
-constexpr std::size_t max_rank = ir::max_grid_rank + ir::max_tensor_rank + 1;
+constexpr std::size_t max_rank = ir::max_inner_rank + 2;
 
 bool is_between(std::int64_t value, std::int64_t low, std::int64_t high) {
   return value >= low && value <= high;
@@ -19,8 +19,13 @@ bool is_between(std::int64_t value, std::int64_t low, std::int64_t high) {
 bool is_width(std::int32_t lanes) { return is_between(lanes, 1, 16) && std::has_single_bit(unsigned(lanes)); }
 
 void check(const Register& reg) {
-  require(reg.element <= Element::Float64 && reg.extents.rank() <= max_rank && ir::is_countable(reg.extents),
+  require(ir::is_stored(reg.element) && reg.extents.rank() <= max_rank && ir::is_countable(reg.extents),
           "a register is unsound");
+  std::int64_t planes = 1;
+  for (std::size_t axis = 0; axis < reg.extents.rank() && planes < reg.interleaved; ++axis)
+    planes *= reg.extents[axis];
+  require(planes == reg.interleaved && (planes == 1 || reg.pitch() == reg.row_length()),
+          "a register has an unsound layout");
 }
 
 bool is_sound_schedule(const Kernel& kernel) {
@@ -28,17 +33,22 @@ bool is_sound_schedule(const Kernel& kernel) {
   if (!is_width(s.lanes) || !is_width(s.maths_lanes) || !is_between(s.rows, 1, 1 << 20) ||
       !is_between(s.columns, 1, 1 << 20) || !is_between(s.group_rows, 1, 1024) ||
       !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch) ||
-      !is_between(s.registers, 0, 255)) {
+      !is_between(s.registers, 0, 255) || !is_between(s.groups, 1, 1 << 20)) {
     return false;
   }
-  const bool is_tree = ir::is_tree(kernel.reduction);
-  if (s.is_stencil() && (kernel.reduction || kernel.domain.rank() != 2)) return false;
+  if (s.is_stencil() ? kernel.reduction || kernel.domain.rank() != 2
+                     : s.scheme != scheme_for(kernel.reduction))
+    return false;
+  if (kernel.reduction && kernel.stores.size() > max_reduction_stores) return false;
+  const std::int64_t row = kernel.domain.extents().back();
   switch (s.scheme) {
-    case Scheme::Map:
-      return !is_tree && s.columns % s.lanes == 0 && s.lanes <= kernel.domain.extents().back();
-    case Scheme::Tree:
-      return is_tree && ir::tree::lanes % (s.lanes * s.group_size()) == 0 &&
-             kernel.stores.size() <= max_tree_stores;
+    case Scheme::Map: return s.columns % s.lanes == 0 && s.lanes <= row;
+    case Scheme::Tree: return ir::tree::lanes % (s.lanes * s.group_size()) == 0;
+    case Scheme::Scan:
+      return s.columns % s.lanes == 0 && s.columns * kernel.stores.size() <= max_scan_numbers &&
+             (kernel.reduction->axis + 1 == kernel.domain.rank() || row % s.lanes == 0) &&
+             (s.group_size() == 1 || (s.columns == s.lanes && s.lanes <= 4 && s.group_size() <= 256));
+    case Scheme::Scatter: return kernel.domain.rank() == 1 && row <= INT32_MAX;
     case Scheme::Tile: {
       const std::int64_t cells = std::int64_t{s.rows} * s.columns;
       const std::int64_t planes = std::ranges::count(kernel.stores, false, &Store::uniform);
@@ -61,6 +71,10 @@ void check_store(const Kernel& kernel, const Store& store) {
   require(is_between(store.plane, 0, output.extents.count() / size - 1) &&
               (!in_rows || output.row_length() == kernel.domain.extents().back()),
           "a store lies outside its register");
+  const bool is_scatter = kernel.schedule.scheme == Scheme::Scatter;
+  require(!is_scatter || (output.element == Element::Int32 && output.extents.count() <= 2 * size),
+          "a scatter has an unsound register");
+  require(output.interleaved == 1 || kernel.schedule.scheme == Scheme::Map, "a store has an unsound layout");
   require(kernel.schedule.is_stencil()
               ? store.source < kernel.inputs.size() && kernel.inputs[store.source] == output
               : !store.uniform,
@@ -95,7 +109,7 @@ void check(const Kernel& kernel) {
   require(is_between(static_cast<std::int64_t>(kernel.domain.rank()), 1, max_rank) &&
               ir::is_countable(kernel.domain),
           "a kernel has an unsound domain");
-  if (kernel.reduction) ir::check(*kernel.reduction);
+  if (kernel.reduction) ir::check(*kernel.reduction, kernel.domain);
   require(!kernel.stores.empty() && !kernel.body.code.empty(), "a kernel computes nothing");
   require(is_sound_schedule(kernel), "a kernel has an unsound schedule");
   require(kernel.schedule.scheme != Scheme::Tree || ir::is_countable(kernel.extents()),

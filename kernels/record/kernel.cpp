@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace pinion::kernels {
 
@@ -11,8 +12,19 @@ std::int64_t Kernel::plane_size(const Store& store) const {
   return domain.count() * (schedule.scheme == Scheme::Tree ? ir::tree::block_count(reduction->extents) : 1);
 }
 
+std::set<ir::Scalar> Kernel::store_types() const {
+  std::set<ir::Scalar> types;
+  for (const Store& store : stores) types.insert(type_of(store));
+  return types;
+}
+
 bool Kernel::uses_float64() const {
   return std::ranges::any_of(body.code, [](const auto& code) { return code.type == ir::Scalar::Float64; });
+}
+
+Scheme scheme_for(const std::optional<ir::Reduction>& reduction) {
+  constexpr std::array by_order = {Scheme::Map, Scheme::Tree, Scheme::Scan, Scheme::Scatter};
+  return reduction ? by_order.at(static_cast<std::size_t>(reduction->order)) : Scheme::Map;
 }
 
 std::string entry_name(const Kernel& kernel) {
@@ -20,6 +32,8 @@ std::string entry_name(const Kernel& kernel) {
     case Scheme::Tree: return "pinion_tree";
     case Scheme::Tile: return "pinion_tile";
     case Scheme::Strip: return "pinion_strip";
+    case Scheme::Scan: return "pinion_scan";
+    case Scheme::Scatter: return "pinion_scatter";
     default: return "pinion_map";
   }
 }
@@ -29,7 +43,7 @@ std::string describe(const Record& record) {
   const Schedule& schedule = kernel.schedule;
   std::string text = fmt::format("{} over {}", entry_name(kernel), to_string(kernel.extents()));
   if (schedule.is_stencil()) text += fmt::format(", up to {} steps a launch", schedule.steps);
-  if (schedule.scheme != Scheme::Tree) {
+  if (schedule.scheme == Scheme::Map || schedule.is_stencil()) {
     text += fmt::format(", {}x{} cells a work-item", schedule.rows, schedule.columns);
   }
   if (schedule.lanes > 1) text += fmt::format(", vectors of {}", schedule.lanes);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,12 @@ namespace pinion::kernels {
 
 /// How a kernel's points are spread over work-items.
 enum class Scheme : std::uint8_t {
-  Map,    ///< Each point on its own, in vectors along the last axis; any serial reduction is a loop.
-  Tree,   ///< A work-group for each block of a tree reduction.
-  Tile,   ///< A stencil through time, for GPUs: cells stay in registers, and only edges are traded.
-  Strip,  ///< A stencil through time, for CPUs: rows stream through rings in the cache, in vectors.
+  Map,      ///< Each point on its own, in vectors along the last axis; any serial reduction is a loop.
+  Tree,     ///< A work-group for each block of a tree reduction.
+  Tile,     ///< A stencil through time, for GPUs: cells stay in registers, and only edges are traded.
+  Strip,    ///< A stencil through time, for CPUs: rows stream through rings in the cache, in vectors.
+  Scan,     ///< Running sums: the work-items of a group take runs of some lines, and chain their totals.
+  Scatter,  ///< Each group takes a share of the terms, and combines them into the outputs, which start at 0.
 };
 
 struct Schedule {
@@ -43,6 +46,9 @@ struct Schedule {
   std::int32_t registers = 0;
   /// Strip: ask for the next rows ahead of time, as the fields are too large for the cache.
   bool prefetches = false;
+  /// Scatter: the count of groups, and whether each gathers its totals in local memory first.
+  std::int32_t groups = 1;
+  bool has_own_totals = false;
 
   std::int64_t group_size() const { return std::int64_t{group_rows} * group_columns; }
   bool is_stencil() const { return scheme == Scheme::Tile || scheme == Scheme::Strip; }
@@ -68,7 +74,8 @@ struct Kernel {
   std::vector<Register> outputs;
   /// At least one axis, and exactly two for a stencil. The body's axes are these, then the reduction's.
   Shape domain;
-  /// A tree reduction of several blocks stores a total for each, along one more axis.
+  /// A tree reduction of several blocks stores a total for each, along one more axis. A scan's axis is one of
+  /// the domain's.
   std::optional<ir::Reduction> reduction;
   /// Its loads name inputs, and its results follow the stores.
   ir::Expression body;
@@ -80,6 +87,11 @@ struct Kernel {
 
   bool wraps(std::size_t axis) const { return axis == 0 ? wraps_rows : wraps_columns; }
   Shape extents() const { return reduction ? concatenate(domain, reduction->extents) : domain; }
+  /// The axes along which vectors and work-items are spread.
+  Shape spread_axes() const {
+    return schedule.scheme == Scheme::Tree || schedule.scheme == Scheme::Scatter ? reduction->extents
+                                                                                 : domain;
+  }
   /// The numbers in one plane of `store`.
   std::int64_t plane_size(const Store& store) const;
   /// Where the plane of `store` starts in its register.
@@ -87,6 +99,7 @@ struct Kernel {
     return outputs[store.output].offset(store.plane * plane_size(store));
   }
   ir::Scalar type_of(const Store& store) const { return ir::scalar_of(outputs[store.output].element); }
+  std::set<ir::Scalar> store_types() const;
   bool uses_float64() const;
 
   bool operator==(const Kernel&) const = default;
@@ -108,6 +121,9 @@ struct Record {
   std::string source;
 };
 
+/// The scheme that can run a reduction of this order, or none.
+Scheme scheme_for(const std::optional<ir::Reduction>& reduction);
+
 /// The name of the kernel's OpenCL function.
 std::string entry_name(const Kernel& kernel);
 
@@ -124,6 +140,8 @@ inline constexpr std::int64_t max_neighbour_distance = 32;
 inline constexpr std::int64_t max_tile_instructions = 1 << 14;
 /// The states of a whole group. A CPU driver keeps them on its stack.
 inline constexpr std::int64_t max_tile_numbers = 1 << 16;
-inline constexpr std::size_t max_tree_stores = 64;
+inline constexpr std::size_t max_reduction_stores = 64;
+/// The running totals of one work-item.
+inline constexpr std::size_t max_scan_numbers = 1 << 12;
 
 }  // namespace pinion::kernels

@@ -17,3 +17,6 @@ add_test(NAME oclgrind COMMAND ${under_oclgrind} --gtest_filter=-Canary.*)
 set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid;divergence;Oclgrind - ;FATAL;naligned")
 add_test(NAME oclgrind_finds_a_race COMMAND ${under_oclgrind} --gtest_filter=Canary.*)
 set_tests_properties(oclgrind_finds_a_race PROPERTIES PASS_REGULAR_EXPRESSION "data race")
+
+pinion_test(library_wrapper_tests USES pinion_runtime SOURCES library_wrapper_test.cpp)
+target_link_libraries(library_wrapper_tests PRIVATE OpenCL::OpenCL)

@@ -40,9 +40,9 @@ TEST_F(SavedRun, IsRefusedWithAnyBitFlipped) {
 
 TEST_F(SavedRun, OtherFilesAreNamedForWhatTheyAre) {
   std::string newer = contents();
-  newer[9] = 2;
+  newer[9] = 3;
   overwrite(newer);
-  EXPECT_THAT([&] { restore(path); }, fails_with("format version 2", "newer Pinion"));
+  EXPECT_THAT([&] { restore(path); }, fails_with("format version 3", "newer Pinion"));
   overwrite("\x89PNG\r\n\x1a\n and so on");
   EXPECT_THAT([&] { restore(path); }, fails_with("not a Pinion checkpoint"));
   EXPECT_THAT([&] { restore(folder / "absent"); }, fails_with("absent", "No such file"));
@@ -88,7 +88,7 @@ class EditedRun : public SavedRun {
   EditedRun() {
     serialization::BlockReader reader(path);
     for (std::string& block : blocks) block = reader.read();
-    manifest = serialization::decode_manifest(blocks[0]);
+    manifest = serialization::decode_manifest(blocks[0], reader.version());
     plan = *serialization::decode_plan(blocks[1], manifest.graph);
   }
 
@@ -133,7 +133,7 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
     return p.kernels[p.sections[plan::Step][0].kernel].kernel;
   };
   const std::vector<Edit> edits = {
-      [](auto&, plan::Plan& p) { p.buffers[p.fields["u"].place.twin].bytes -= 4; },
+      [](ir::Dataflow& g, plan::Plan& p) { p.buffers[p.fields[g.named["u"]].place.twin].bytes -= 4; },
       [](auto&, plan::Plan& p) { p.sections[plan::Step][0].arguments[0].buffer = 99; },
       [](auto&, plan::Plan& p) { p.stride_steps = 6; },
       [](auto&, plan::Plan& p) { p.sections[plan::Step].clear(); },

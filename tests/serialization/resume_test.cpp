@@ -57,7 +57,7 @@ TEST_F(SavedRun, KeepsWrittenValuesAndResetsToTheOriginalStart) {
 
 TEST_F(SavedRun, IsDescribedAndReadWithoutAMachine) {
   const CheckpointInfo info = inspect(path);
-  EXPECT_EQ(info.format_version, 1);
+  EXPECT_EQ(info.format_version, 2);
   EXPECT_EQ(info.steps, 37);
   EXPECT_EQ(info.device, machine.device().name);
   EXPECT_EQ(info.fields.size(), 4);

@@ -50,7 +50,7 @@ void reuse_buffers(Compilation& compilation) {
     spares.emplace(plan.buffers[spare.buffer].bytes, spare);
   }
   std::map<std::uint32_t, Place*> probe_results;
-  for (auto& [name, field] : plan.fields) {
+  for (auto& [id, field] : plan.fields) {
     if (field.section) probe_results[field.place.buffer] = &field.place;
   }
 
@@ -70,7 +70,7 @@ void reuse_buffers(Compilation& compilation) {
     }
     std::map<std::uint32_t, Place> assigned;
     for (plan::Launch& launch : section) {
-      std::vector<Place> finished;
+      std::set<Place> finished;
       for (Place& place : launch.arguments) {
         const std::uint32_t buffer = place.buffer;
         if (!compilation.temporaries.contains(buffer)) continue;
@@ -79,7 +79,7 @@ void reuse_buffers(Compilation& compilation) {
         if (probe_results.contains(buffer)) {
           *probe_results.at(buffer) = place;
         } else if (last_use.at(buffer) == &launch) {
-          finished.push_back(place);
+          finished.insert(place);
         }
       }
       for (const Place& place : finished) pool.release(place);

@@ -29,7 +29,8 @@ Draft group_kernel(const ir::Dataflow& graph, const Group& group) {
   Draft draft{.outputs = group.stored};
   kernels::Kernel& kernel = draft.kernel;
   kernel.domain = domain_of(graph[group.stored[0]].type);
-  kernel.reduction = graph[group.stored[0]].reduction;
+  kernel.reduction = kernel_reduction(graph[group.stored[0]]);
+  kernel.schedule.scheme = kernels::scheme_for(kernel.reduction);
   ir::Builder builder(kernel.extents());
 
   // One walk towards the sources finds where each member is needed, and one back computes it there. Neither
@@ -64,7 +65,7 @@ Draft group_kernel(const ir::Dataflow& graph, const Group& group) {
           {.output = static_cast<std::uint32_t>(kernel.outputs.size()), .plane = plane++});
       for (const ir::Value result : instances.at(id).at(position)) results.push_back(result);
     }
-    kernel.outputs.push_back(kernels::register_for(graph[id].type));
+    kernel.outputs.push_back(kernels::register_for(graph[id]));
   }
   kernel.body = builder.finish(results);
   return draft;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "dependencies.hpp"
 #include "passes/partition.hpp"
@@ -22,7 +23,7 @@ class SectionBuilder {
       : compilation_(compilation), graph_(compilation.graph), dependencies_(graph_), fuse_(fuse) {}
 
   void run() {
-    for (const auto& [name, id] : graph_.named) {
+    for (const auto& [original, id] : compilation_.outputs) {
       if (compilation_.is_source(id)) compilation_.home(id);
     }
     plan::Plan& plan = compilation_.plan;
@@ -32,16 +33,22 @@ class SectionBuilder {
     for (const NodeId id : compilation_.hoisted) hoisted.push_back({id, compilation_.home(id)});
     plan.sections[plan::Prepare] = section(hoisted, false);
     plan.sections[plan::Step] = section(step, true);
-    for (const auto& [name, id] : graph_.named) plan.fields[name] = readable(id);
+    for (const auto& [original, id] : compilation_.outputs) plan.fields[original] = readable(id);
+    for (const auto& [name, id] : graph_.named)
+      plan.fields[id].purpose = fmt::format("On reading '{}'", name);
+    for (const ir::Port& port : graph_.ports) {
+      for (const NodeId id : port.kind == ir::PortKind::Actuator ? std::vector{port.node} : port.operands)
+        plan.fields[id].purpose = "For " + ir::describe(port);
+    }
   }
 
  private:
-  Place temporary_for(NodeId id) { return compilation_.temporary(kernels::register_for(graph_[id].type)); }
+  Place temporary_for(NodeId id) { return compilation_.temporary(kernels::register_for(graph_[id])); }
 
   std::vector<Result> initial_results() {
     std::vector<Result> results;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].kind != ir::Kind::State) continue;
+      if (graph_[id].kind != ir::Kind::State || !compilation_.outputs.contains(id)) continue;
       const NodeId initial = graph_[id].initial;
       if (graph_[initial].kind == ir::Kind::Constant) {
         compilation_.plan.initial_uploads.push_back({initial, compilation_.home(id)});
@@ -58,7 +65,7 @@ class SectionBuilder {
     for (const NodeId state : graph_.changing_states())
       results.push_back({*graph_[state].next, compilation_.home(state).spare()});
     std::set<NodeId> used;
-    for (const auto& [name, id] : graph_.named)
+    for (const auto& [original, id] : compilation_.outputs)
       used.insert(
           {id, graph_[id].next.value_or(id), graph_[id].kind == ir::Kind::State ? graph_[id].initial : id});
     const auto is_live = [&](NodeId id) { return compilation_.live[id]; };
@@ -110,6 +117,10 @@ class SectionBuilder {
 
     plan::Section launches;
     for (const Group& group : partition(graph_, nodes, roots, compilation_.plan.target, fuse_)) {
+      if (group.call) {
+        launches.push_back(call_launch(group, places, is_leaf));
+        continue;
+      }
       Draft draft = group_kernel(graph_, group);
       plan::Launch launch{.ends_because = group.ends_because};
       launch.computes = fmt::format("{}, from {} operator{}", list_nodes(graph_, group.stored),
@@ -125,10 +136,33 @@ class SectionBuilder {
     return launches;
   }
 
+  plan::Launch call_launch(const Group& group, std::map<NodeId, Place>& places,
+                           const std::function<bool(NodeId)>& is_leaf) {
+    const ir::Node& node = graph_[*group.call];
+    constexpr std::array runners = {"VkFFT", "CLBlast", "OpenCL C of the user's"};
+    plan::Launch launch{
+        .computes = fmt::format("{} for {}", runners.at(static_cast<std::size_t>(node.call->routine)),
+                                ir::describe(node)),
+        .call = group.call};
+    for (const NodeId id : node.call->operands)
+      launch.arguments.push_back(is_leaf(id) ? compilation_.home(id) : places.at(id));
+    if (overwrites_operand(graph_, node) && node.type.tensor.rank() > 0)
+      places.try_emplace(*group.call, launch.arguments[0]);
+
+    std::vector<std::optional<Place>> results(1 + node.call->later_results.size());
+    for (const NodeId id : group.stored) {
+      if (!places.contains(id)) places[id] = temporary_for(id);
+      results[id == *group.call ? 0 : 1 + graph_[id].call->result] = places.at(id);
+    }
+    const std::vector<kernels::Register> registers = plan::call_registers(graph_, *group.call);
+    for (const std::optional<Place>& place : results)
+      launch.arguments.push_back(place ? *place : compilation_.temporary(registers[launch.arguments.size()]));
+    return launch;
+  }
+
   /// Adds one launch, or for a tree reduction one for each level of its blocks.
   void add_launches(plan::Section& launches, kernels::Kernel kernel, plan::Launch launch) {
     const bool is_tree = ir::is_tree(kernel.reduction);
-    if (is_tree) kernel.schedule.scheme = kernels::Scheme::Tree;
     while (is_tree && ir::tree::block_count(kernel.reduction->extents) > 1) {
       kernels::Kernel rest = kernel_for_block_totals(kernel);
       plan::Launch first{0, launch.arguments, launch.computes,

@@ -16,9 +16,10 @@ constexpr std::int64_t harmless_reach = 1;
 
 void hoist(Compilation& compilation) {
   const ir::Dataflow& graph = compilation.graph;
-  const std::vector<NodeId> rules = compilation.rules();
+  const std::vector<NodeId> roots = compilation.stepping_roots();
   std::vector<bool> changes(graph.size());
   for (const NodeId state : graph.changing_states()) changes[state] = true;
+  for (const ir::Port& port : graph.ports) changes[port.node] = port.kind != ir::PortKind::Actuator;
   std::vector<std::int64_t> costs(graph.size(), cached_load_cost);
   std::vector<std::int64_t> reaches(graph.size());
 
@@ -28,7 +29,7 @@ void hoist(Compilation& compilation) {
     if (costs[id] > cheap_cost || reaches[id] > harmless_reach || (grid.rank() > 0 && grid != reader_grid))
       compilation.hoisted.insert(id);
   };
-  for (const NodeId id : Dependencies(graph).needed_by(rules, [](NodeId) { return false; })) {
+  for (const NodeId id : Dependencies(graph).needed_by(roots, [](NodeId) { return false; })) {
     const ir::Node& node = graph[id];
     if (compilation.is_source(id)) continue;
     const std::vector<NodeId> inputs = node.inputs();
@@ -41,7 +42,7 @@ void hoist(Compilation& compilation) {
       reaches[id] += reach_of(graph, node).value_or(harmless_reach + 1);
     }
   }
-  for (const NodeId rule : rules) consider(rule, graph[rule].type.grid);
+  for (const NodeId root : roots) consider(root, graph[root].type.grid);
 }
 
 }  // namespace pinion::compiler

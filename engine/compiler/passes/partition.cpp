@@ -24,7 +24,8 @@ class Partitioner {
       : graph_(graph), most_arguments_(target.max_buffer_arguments), fuse_(fuse) {
     for (const NodeId id : nodes) {
       costs_[id] = cone_cost(graph[id], [&](NodeId input) {
-        return costs_.contains(input) && !graph[input].reduction ? costs_.at(input) : cached_load_cost;
+        return costs_.contains(input) && !graph[input].reduction && !graph[input].call ? costs_.at(input)
+                                                                                       : cached_load_cost;
       });
     }
   }
@@ -32,6 +33,7 @@ class Partitioner {
   void place(NodeId id, bool is_root) {
     Uses uses = std::move(uses_[id]);
     uses_.erase(id);
+    if (graph_[id].call) return place_call(id, uses);
     if (uses.empty()) return store(id, uses, "nothing is left to compute after it");
     if (is_root && fuse_ && !graph_[id].reduction) {
       // A result that is cheap to compute again need not hold its readers back.
@@ -69,7 +71,8 @@ class Partitioner {
     std::int64_t repeats = 1;  ///< How often each of the node's points is computed at each site.
   };
   using Uses = std::map<std::size_t, Use>;
-  using Shapes = std::tuple<std::vector<std::int64_t>, std::vector<std::int64_t>, ir::Op, ir::Order>;
+  using Shapes = std::tuple<std::vector<std::int64_t>, std::vector<std::int64_t>, ir::Op, ir::Order,
+                            std::uint32_t, std::int64_t>;
 
   struct OpenGroup : Group {
     int depth = 0;
@@ -80,9 +83,13 @@ class Partitioner {
   };
 
   Shapes shapes_of(NodeId id) const {
-    const ir::Reduction reduction = graph_[id].reduction.value_or(ir::Reduction{});
-    return {domain_of(graph_[id].type).extents(), reduction.extents.extents(), reduction.combine,
-            reduction.order};
+    const ir::Reduction reduction = kernel_reduction(graph_[id]).value_or(ir::Reduction{});
+    return {domain_of(graph_[id].type).extents(),
+            reduction.extents.extents(),
+            reduction.combine,
+            reduction.order,
+            reduction.axis,
+            reduction.segment};
   }
 
   std::int64_t planes_of(NodeId id) const { return planes_at_a_point(graph_[id].type); }
@@ -98,7 +105,7 @@ class Partitioner {
     return std::ssize(group.loaded) + std::ssize(group.stored) + added + 1 <= most_arguments_ &&
            group.instructions + instructions(id, use) <= most_instructions &&
            (!graph_[id].reduction ||
-            std::cmp_less_equal(group.planes + planes_of(id), kernels::max_tree_stores));
+            std::cmp_less_equal(group.planes + planes_of(id), kernels::max_reduction_stores));
   }
 
   std::optional<std::string> why_stored(NodeId id, const Uses& uses) const {
@@ -107,6 +114,8 @@ class Partitioner {
     if (node.reduction) return fmt::format("{} must be complete before it is read", ir::describe(node));
     std::int64_t evaluations = 0;
     for (const auto& [group, use] : uses) {
+      if (groups_[group].call)
+        return fmt::format("{} reads it from memory", ir::describe(graph_[*groups_[group].call]));
       if (!has_room(groups_[group], id, use))
         return "the next kernel has as many arguments or instructions as it can take";
       evaluations += std::ssize(use.sites) * use.repeats;
@@ -130,9 +139,32 @@ class Partitioner {
     return entry->second = groups_.size() - 1;
   }
 
-  void store(NodeId id, const Uses& uses, const std::string& reason) {
+  int deepest_of(const Uses& uses) const {
     int deepest = -1;
     for (const auto& [group, use] : uses) deepest = std::max(deepest, groups_[group].depth);
+    return deepest;
+  }
+
+  void place_call(NodeId id, const Uses& uses) {
+    const ir::Call& call = *graph_[id].call;
+    if (call.routine == ir::Routine::Result) {
+      uses_[call.operands[0]].insert(uses.begin(), uses.end());
+      later_results_[call.operands[0]].push_back(id);
+      return;
+    }
+    const int depth = deepest_of(uses) + 1;
+    OpenGroup& group = groups_.emplace_back();
+    group.depth = depth;
+    group.call = id;
+    group.stored = later_results_[id];
+    group.stored.push_back(id);
+    for (const NodeId operand : call.operands) {
+      if (costs_.contains(operand)) uses_[operand][groups_.size() - 1];
+    }
+  }
+
+  void store(NodeId id, const Uses& uses, const std::string& reason) {
+    const int deepest = deepest_of(uses);
     const auto is_deepest = [&](const auto& entry) { return groups_[entry.first].depth == deepest; };
     std::optional<std::size_t> home;
     if (fuse_ && !graph_[id].reduction && std::ranges::count_if(uses, is_deepest) == 1) {
@@ -178,18 +210,19 @@ class Partitioner {
     ir::Values indices = load.args;
     if (is_small_tensor(source)) indices.resize(source.grid.rank());
 
-    const bool is_tree = ir::is_tree(node.reduction);
-    bool is_own = source_domain == (is_tree ? node.reduction->extents : domain_of(node.type));
+    const bool is_scatter = ir::has_order(node.reduction, ir::Order::Scatter);
+    const bool follows_terms = is_scatter || ir::is_tree(node.reduction);
+    bool is_own = source_domain == (follows_terms ? node.reduction->extents : domain_of(node.type));
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-      is_own =
-          is_own && ir::is_axis(node.body[indices[axis]], axis + (is_tree ? node.type.axes().rank() : 0));
+      is_own = is_own &&
+               ir::is_axis(node.body[indices[axis]], axis + (follows_terms ? node.type.axes().rank() : 0));
     }
     for (const Site site : from.sites) {
       to.sites.insert(is_own || indices.empty()
                           ? site
                           : sites_.try_emplace({site, reader, indices}, sites_.size() + 1).first->second);
     }
-    const double points = static_cast<double>(domain_of(node.type).count()) *
+    const double points = static_cast<double>(is_scatter ? 1 : domain_of(node.type).count()) *
                           static_cast<double>(node.reduction ? node.reduction->extents.count() : 1);
     const double repeats = static_cast<double>(from.repeats) *
                            std::max(1.0, points / static_cast<double>(source_domain.count()));
@@ -201,6 +234,7 @@ class Partitioner {
   bool fuse_;
   std::unordered_map<NodeId, std::int64_t> costs_;
   std::unordered_map<NodeId, Uses> uses_;
+  std::unordered_map<NodeId, std::vector<NodeId>> later_results_;
   std::map<std::tuple<Site, NodeId, ir::Values>, Site> sites_;
   std::vector<OpenGroup> groups_;
   std::map<std::pair<int, Shapes>, std::size_t> newest_;
@@ -211,6 +245,14 @@ class Partitioner {
 Shape domain_of(const FieldType& type) {
   if (!is_small_tensor(type)) return concatenate(type.tensor, type.grid);
   return type.grid.rank() == 0 ? Shape{1} : type.grid;
+}
+
+std::optional<ir::Reduction> kernel_reduction(const ir::Node& node) {
+  std::optional<ir::Reduction> reduction = node.reduction;
+  if (!ir::has_order(reduction, ir::Order::Scan)) return reduction;
+  const std::size_t grid_rank = node.type.grid.rank();
+  reduction->axis += reduction->axis < grid_rank ? domain_of(node.type).rank() - grid_rank : -grid_rank;
+  return reduction;
 }
 
 std::vector<Group> partition(const ir::Dataflow& graph, const std::vector<NodeId>& nodes,

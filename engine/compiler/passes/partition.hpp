@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,10 +15,15 @@ struct Group {
   std::set<NodeId> members;
   std::vector<NodeId> stored;  ///< Members with one domain and one reduction, or none.
   std::string ends_because;
+  /// Of a library routine or a user's kernel. The group then has no members, and stores the call's results.
+  std::optional<NodeId> call;
 };
 
 /// The axes that a kernel storing a field of this type iterates over, in the order of its register.
 Shape domain_of(const FieldType& type);
+
+/// The node's reduction as its kernel has it, which numbers axes in the order of the domain.
+std::optional<ir::Reduction> kernel_reduction(const ir::Node& node);
 
 /// Divides `nodes` (inputs first) among kernels, in launch order. All of `roots` are stored; any other node
 /// is computed inside its readers unless storing it is cheaper. Without `fuse`, each node is a kernel.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "lowering/lower.hpp"
 #include "passes/passes.hpp"
@@ -15,27 +16,105 @@ constexpr std::int64_t gpu_group_size = 256;
 /// A CPU work-item's share: long enough to hide its start, short enough to balance the cores.
 constexpr std::int64_t cpu_points_per_item = 1 << 14;
 
+constexpr std::int64_t gpu_patch_columns = 4;
+constexpr std::int64_t cpu_patch_columns = 64;
+constexpr std::int64_t gpu_groups_per_unit = 8;
+constexpr std::int64_t fewest_scatter_terms = 2048;
+
 std::int32_t power_of_two_below(std::int64_t a, std::int64_t b) {
   return static_cast<std::int32_t>(std::bit_floor(static_cast<std::uint64_t>(std::min(a, b))));
 }
 
-void shape_for_device(Kernel& kernel, const plan::Target& target) {
+/// Whether some load runs down its register's rows as the kernel moves along its own.
+bool transposes(const Kernel& kernel) {
+  const std::size_t last = kernel.domain.rank() - 1;
+  std::vector<bool> moves_along;
+  std::vector<bool> moves_down;
+  for (const ir::Instruction& code : kernel.body.code) {
+    const auto follows = [&](const std::vector<bool>& moves, std::size_t axis) {
+      return ir::is_axis(code, axis) ||
+             (code.type == ir::Scalar::Index &&
+              std::ranges::any_of(code.args, [&](ir::Value arg) { return moves[arg]; }));
+    };
+    if (code.op == ir::Op::Load && !code.args.empty() && !moves_along[code.args.back()] &&
+        moves_down[code.args.back()] &&
+        std::ranges::any_of(code.args, [&](ir::Value arg) { return moves_along[arg]; })) {
+      return true;
+    }
+    moves_along.push_back(follows(moves_along, last));
+    moves_down.push_back(follows(moves_down, last - 1));
+  }
+  return false;
+}
+
+void shape_map(Kernel& kernel, const plan::Target& target) {
   Schedule& schedule = kernel.schedule;
-  const bool is_tree = schedule.scheme == kernels::Scheme::Tree;
-  const std::int64_t row = (is_tree ? kernel.reduction->extents : kernel.domain).extents().back();
+  const std::int64_t row = kernel.domain.extents().back();
+  const bool is_patch = transposes(kernel);
   if (!target.cpu_schedules) {
-    // Vectors help a GPU only once it has enough work-items without them.
-    const bool is_large = kernel.extents().count() >= gpu_group_size * gpu_lanes * target.compute_units;
-    schedule.lanes = schedule.columns = power_of_two_below(is_large || is_tree ? gpu_lanes : 1, row);
-    schedule.group_columns = power_of_two_below(gpu_group_size, target.max_group_size);
+    schedule.columns = schedule.lanes;
+    if (!is_patch) return;
+    schedule.group_rows =
+        schedule.group_columns / power_of_two_below(gpu_patch_columns, schedule.group_columns);
+    schedule.group_columns /= schedule.group_rows;
     return;
   }
-  schedule.lanes = power_of_two_below(target.vector_lanes, row);
-  if (is_tree) return;
   const std::int64_t terms = kernel.reduction ? kernel.reduction->extents.count() : 1;
   const std::int64_t points = std::max<std::int64_t>(1, cpu_points_per_item / terms);
-  schedule.columns = static_cast<std::int32_t>(round_up(std::min(row, points), schedule.lanes));
+  schedule.columns = static_cast<std::int32_t>(
+      round_up(std::min({row, points, is_patch ? cpu_patch_columns : row}), schedule.lanes));
   schedule.rows = static_cast<std::int32_t>(divide_up(points, schedule.columns));
+}
+
+void shape_scan(Kernel& kernel, const plan::Target& target) {
+  Schedule& schedule = kernel.schedule;
+  const std::int64_t row = kernel.domain.extents().back();
+  const bool is_along_rows = kernel.reduction->axis + 1 == kernel.domain.rank();
+  if (!is_along_rows)
+    schedule.lanes = target.cpu_schedules ? static_cast<std::int32_t>(std::gcd(row, schedule.lanes)) : 1;
+  schedule.columns = schedule.lanes;
+  if (target.cpu_schedules) {
+    const std::int64_t most = power_of_two_below(kernels::max_scan_numbers / kernel.stores.size(),
+                                                 divide_up(row, target.compute_units));
+    if (!is_along_rows)
+      schedule.columns = static_cast<std::int32_t>(std::max<std::int64_t>(most, schedule.lanes));
+    return;
+  }
+  const std::int64_t runs =
+      divide_up(std::min(kernel.domain[kernel.reduction->axis], kernel.reduction->segment), ir::scan::run);
+  const std::int32_t size = schedule.group_columns;
+  schedule.group_rows = power_of_two_below(std::min<std::int64_t>(runs, is_along_rows ? 32 : 16), size);
+  schedule.group_columns = size / schedule.group_rows;
+}
+
+void shape_scatter(Kernel& kernel, const plan::Target& target) {
+  Schedule& schedule = kernel.schedule;
+  std::int64_t totals = 0;
+  for (const kernels::Register& output : kernel.outputs) totals += output.padded_count();
+  const std::int64_t terms = kernel.reduction->extents.count();
+  // Totals of its own pay only if a group has several terms for each.
+  const std::int64_t groups =
+      std::min(target.compute_units * (target.cpu_schedules ? 1 : gpu_groups_per_unit),
+               terms / std::max(4 * totals, fewest_scatter_terms));
+  schedule.has_own_totals = groups > 1 && totals * 4 <= target.local_bytes;
+  // A CPU's atomics cost more than its other cores would gain.
+  const std::int64_t sharing =
+      target.cpu_schedules ? 1 : std::min<std::int64_t>(divide_up(terms, fewest_scatter_terms), 1 << 20);
+  schedule.groups = static_cast<std::int32_t>(schedule.has_own_totals ? groups : sharing);
+}
+
+void shape_for_device(Kernel& kernel, const plan::Target& target) {
+  Schedule& schedule = kernel.schedule;
+  // Vectors help a GPU only once it has enough work-items without them.
+  const bool is_large = kernel.extents().count() >= gpu_group_size * gpu_lanes * target.compute_units;
+  const std::int64_t lanes = is_large || schedule.scheme == kernels::Scheme::Tree ? gpu_lanes : 1;
+  schedule.lanes = power_of_two_below(target.cpu_schedules ? target.vector_lanes : lanes,
+                                      kernel.spread_axes().extents().back());
+  if (!target.cpu_schedules)
+    schedule.group_columns = power_of_two_below(gpu_group_size, target.max_group_size);
+  if (schedule.scheme == kernels::Scheme::Map) shape_map(kernel, target);
+  if (schedule.scheme == kernels::Scheme::Scan) shape_scan(kernel, target);
+  if (schedule.scheme == kernels::Scheme::Scatter) shape_scatter(kernel, target);
 }
 
 /// Prints every kernel, and lets launches of equal ones share a record.
@@ -48,6 +127,7 @@ void print_kernels(Compilation& compilation) {
   }
   for (plan::Section& section : plan.sections) {
     for (plan::Launch& launch : section) {
+      if (launch.call) continue;
       const kernels::Record& record = plan.kernels[launch.kernel];
       const std::uint32_t twin = first.try_emplace(record.source, launch.kernel).first->second;
       if (plan.kernels[twin].kernel == record.kernel) launch.kernel = twin;

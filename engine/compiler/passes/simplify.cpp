@@ -45,7 +45,8 @@ std::optional<double> known_number(const ir::Node& source, const ir::Builder& bu
 /// The node that `node` merely copies.
 std::optional<NodeId> copied_source(const ir::Dataflow& graph, const ir::Node& node) {
   const ir::Instruction& result = node.body[node.body.results[0]];
-  if (node.reduction || result.op != Op::Load || graph.nodes[result.data[0]].type != node.type)
+  if (node.reduction || result.op != Op::Load || graph.nodes[result.data[0]].type != node.type ||
+      kernels::register_for(graph.nodes[result.data[0]]) != kernels::register_for(node))
     return std::nullopt;
   for (std::size_t axis = 0; axis < result.args.size(); ++axis) {
     if (!ir::is_axis(node.body[result.args[axis]], axis)) return std::nullopt;
@@ -79,20 +80,27 @@ void fold_constants(Compilation& compilation) {
 void share_common_subexpressions(Compilation& compilation) {
   ir::Dataflow& graph = compilation.graph;
   const auto precedes = [&](NodeId a, NodeId b) { return graph[a].body < graph[b].body; };
-  using Kin = std::tuple<std::vector<std::int64_t>, std::size_t, std::size_t, Element, Op, ir::Order>;
+  using Kin = std::tuple<std::vector<std::int64_t>, std::size_t, std::size_t, Element, ir::Layout, Op,
+                         ir::Order, std::uint32_t, std::int64_t>;
   std::map<Kin, std::set<NodeId, decltype(precedes)>> seen;
   std::vector<NodeId> first(graph.size());
   std::iota(first.begin(), first.end(), 0);
+  std::set<NodeId> overwritten;
+  for (const ir::Node& node : graph.nodes) {
+    if (overwrites_operand(graph, node)) overwritten.insert(node.call->operands[0]);
+  }
   for (NodeId id = 0; id < graph.size(); ++id) {
     ir::Node& node = graph.nodes[id];
-    if (node.kind != ir::Kind::Compute) continue;
-    node.body = ir::with_sources(node, [&](NodeId source) { return first[source]; });
+    if (node.is_source()) continue;
+    ir::replace_inputs(node, [&](NodeId source) { return first[source]; });
+    if (node.call || overwritten.contains(id)) continue;
     if (const auto source = copied_source(graph, node)) {
       first[id] = *source;
     } else {
       const ir::Reduction reduction = node.reduction.value_or(ir::Reduction{});
       const Kin kin{node.extents().extents(), node.type.grid.rank(), node.type.tensor.rank(),
-                    node.type.element,        reduction.combine,     reduction.order};
+                    node.type.element,        node.layout,           reduction.combine,
+                    reduction.order,          reduction.axis,        reduction.segment};
       first[id] = *seen.try_emplace(kin, precedes).first->second.insert(id).first;
     }
     compilation.live[id] = first[id] == id;
@@ -101,13 +109,13 @@ void share_common_subexpressions(Compilation& compilation) {
     if (node.kind == ir::Kind::State) node.initial = first[node.initial];
     if (node.next) node.next = first[*node.next];
   }
-  for (auto& [name, id] : graph.named) id = first[id];
+  for (auto& [original, id] : compilation.outputs) id = first[id];
 }
 
 void remove_dead_code(Compilation& compilation) {
   const ir::Dataflow& graph = compilation.graph;
   std::vector<NodeId> roots = compilation.rules();
-  for (const auto& [name, id] : graph.named) {
+  for (const auto& [original, id] : compilation.outputs) {
     roots.push_back(id);
     if (graph[id].kind == ir::Kind::State) roots.push_back(graph[id].initial);
   }

@@ -79,7 +79,7 @@ class StencilBuilder {
       kernel.stores.push_back({static_cast<std::uint32_t>(kernel.outputs.size()), plane,
                                draft_.input_for(graph_, state), type.grid.rank() == 0});
     }
-    kernel.outputs.push_back(kernels::register_for(type));
+    kernel.outputs.push_back(kernels::register_for(graph_[state]));
     draft_.outputs.push_back(state);
   }
 
@@ -98,9 +98,10 @@ class StencilBuilder {
   void compute(NodeId id) {
     const ir::Node& node = graph_[id];
     const auto refuse = [&](const char* why) { obstacle_ = fmt::format("{} {}", ir::describe(node), why); };
+    if (node.call) return refuse("runs on a whole field in every step");
     if (node.reduction) {
-      return refuse(node.reduction->order == ir::Order::Tree ? "reduces a changing field in every step"
-                                                             : "is a loop over many terms");
+      return refuse(node.reduction->order != ir::Order::Serial ? "reduces a changing field in every step"
+                                                               : "is a loop over many terms");
     }
     if (!is_small_tensor(node.type)) return refuse("has too large a tensor to keep on chip");
     const bool is_table = lies_elsewhere(node.type);
@@ -126,17 +127,21 @@ class StencilBuilder {
     const bool is_on_chip = planes_.contains(source);
     if (!is_on_chip && graph_.is_changing_state(source)) return std::nullopt;  // A state on another grid.
     const std::optional<std::int64_t> entry = ir::constant_position(builder_.written(), at, type.axes());
-    if (!is_on_chip && entry) return draft_.load(builder_, graph_, source, at);
-    if (lies_elsewhere(type)) return entry ? std::optional(planes_.at(source)[*entry]) : std::nullopt;
+    // What no step changes can be read from memory at any position, such as an entry of a table.
+    const auto from_memory = [&]() -> std::optional<Value> {
+      return is_on_chip ? std::nullopt : std::optional(draft_.load(builder_, graph_, source, at));
+    };
+    if (lies_elsewhere(type) && is_on_chip && entry) return planes_.at(source)[*entry];
+    if (lies_elsewhere(type) || (!is_on_chip && entry)) return from_memory();
 
     const auto plane =
         ir::constant_position(builder_.written(), std::span(at).subspan(type.grid.rank()), type.tensor);
-    if (!plane) return std::nullopt;
+    if (!plane) return from_memory();
     std::array<Shift, 2> shifts;
     for (std::size_t k = 0; k < type.grid.rank(); ++k) {
       const std::size_t axis = k + 2 - type.grid.rank();
       const auto shift = shift_of(builder_.written(), at[k], axis, domain_[axis]);
-      if (!shift) return std::nullopt;
+      if (!shift) return from_memory();
       shifts[axis] = *shift;
     }
     const Value own = own_value(source, *plane);
@@ -180,7 +185,7 @@ class StencilBuilder {
 }  // namespace
 
 std::optional<std::int64_t> reach_of(const ir::Dataflow& graph, const ir::Node& node) {
-  if (node.reduction || !is_small_tensor(node.type)) return std::nullopt;
+  if (node.reduction || node.call || !is_small_tensor(node.type)) return std::nullopt;
   std::int64_t reach = 0;
   for (const ir::Instruction& load : node.body.code) {
     if (load.op != Op::Load) continue;

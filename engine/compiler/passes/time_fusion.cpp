@@ -102,8 +102,10 @@ void fuse_through_time(Compilation& compilation) {
   }
 
   double one_step = 0;
-  for (const plan::Launch& launch : plan.sections[plan::Step])
-    one_step += costs_for(plan.target).map_seconds(plan.kernels[launch.kernel].kernel, plan.target);
+  for (const plan::Launch& launch : plan.sections[plan::Step]) {
+    if (!launch.call)
+      one_step += costs_for(plan.target).map_seconds(plan.kernels[launch.kernel].kernel, plan.target);
+  }
   if (plan.sections[plan::Step].size() > drafts.size() && depths.contains(1) &&
       depths.at(1).seconds_per_step < one_step) {
     one_step = depths.at(1).seconds_per_step;
@@ -113,7 +115,10 @@ void fuse_through_time(Compilation& compilation) {
       wanted > 0 ? *depths.rbegin() : *std::ranges::min_element(depths, {}, [](const auto& entry) {
         return entry.second.seconds_per_step;
       });
-  if (steps == 1 || (wanted == 0 && best.seconds_per_step >= one_step)) {
+  const std::vector<ir::Port>& ports = compilation.graph.ports;
+  if (const auto port = std::ranges::find(ports, 1, &ir::Port::every); port != ports.end()) {
+    plan.why_no_stride = ir::describe(*port) + " has its turn in every step";
+  } else if (steps == 1 || (wanted == 0 && best.seconds_per_step >= one_step)) {
     plan.why_no_stride =
         wanted == 1 ? "steps_per_launch is 1" : "the halos of more steps would cost more than they save";
   } else {

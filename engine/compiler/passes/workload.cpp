@@ -29,7 +29,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
     if (ir::traits(op).cost >= ir::traits(Op::Divide).cost) serial_arithmetic += cost;
     if (op == Op::Load) {
       field_words += words;
-    } else if (ir::is_real(type)) {
+    } else if (ir::is_number(type)) {
       const int first = op == Op::Carried ? 0 : stencil.phase(value) + 1;
       for (int phase = first; phase <= last_use[value]; ++phase) live[phase] += words;
     }

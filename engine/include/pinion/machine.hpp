@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ struct Options : CompilerOptions {
   std::optional<std::string> cache_directory;
 };
 
-enum class Role : std::uint8_t { State, Parameter, Probe };
+enum class Role : std::uint8_t { State, Parameter, Probe, Sensor };
 
 /// A field that can be read by name.
 struct FieldInfo {
@@ -31,11 +32,17 @@ struct FieldInfo {
   FieldType type;
 };
 
+/// Fields as they stood at one step.
+struct Snapshot {
+  std::uint64_t step = 0;
+  std::map<std::string, Array> fields;
+};
+
 namespace engine {
 class Instance;
 }
 
-/// A compiled graph and its state on a device. Use each machine from one thread at a time.
+/// A compiled graph and its state on a device. Any thread may use it; calls take turns, between whole steps.
 class Machine {
  public:
   explicit Machine(std::unique_ptr<engine::Instance> instance);
@@ -45,12 +52,21 @@ class Machine {
 
   /// Advances `count` steps and returns `steps()` when they are done.
   std::uint64_t step(std::int64_t count = 1);
-  /// Returns the states to their initial values and the step count to 0. Parameters keep their values.
+  /// Steps on another thread until `stop`.
+  void run();
+  /// Ends a `run` between two steps and returns `steps()`, or throws what ended it earlier. Within a callback
+  /// it asks the `run` or `step` that made the call to end.
+  std::uint64_t stop();
+  bool running() const;
+  /// Ends any `run`, and returns the states to their initial values and the step count to 0. Parameters keep
+  /// their values.
   void reset();
   std::uint64_t steps() const;
 
   /// A host copy of a state, parameter or probe, as of the current step.
   Array read(const std::string& name) const;
+  /// Several, all of one step.
+  Snapshot snapshot(const std::vector<std::string>& names) const;
   /// Replaces a state or a parameter.
   void write(const std::string& name, const Array& value);
   /// Sets every number in a state or a parameter.

@@ -125,9 +125,9 @@ class Fft::Implementation {
       : queue_(std::move(queue)) {
     check(shape);
     const ProgramBuilder build = [&](const std::string& source) {
-      programs_.push_back(
-          build_programs(context, device, {{.source = source}}, {.cache_directory = cache.string()})[0]
-              .program);
+      programs_.push_back(build_programs(context, device, {{.name = "VkFFT", .source = source}},
+                                         {.cache_directory = cache.string()})[0]
+                              .program);
       return **programs_.back();
     };
     const std::int64_t count = shape.extents.count();

@@ -15,8 +15,10 @@ void save(const Machine& machine, const std::filesystem::path& path);
 
 struct RestoreOptions : Options {
   /// Builds the OpenCL source in the file as it is. On a CPU device that is native code: by default the
-  /// kernels are printed again from their checked records.
+  /// kernels are printed again from their checked records, and a graph with an `opencl_kernel` is refused.
   bool trust_source = false;
+  /// A callback for each sensor, actuator and host operator. Its `load` hook gets what `save` gave.
+  Bindings bindings;
 };
 
 /// Rebuilds a machine at the saved step. It needs none of the code that built the graph.
