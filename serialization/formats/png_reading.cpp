@@ -3,8 +3,10 @@
 #include <png.h>
 
 #include <array>
+#include <cmath>
 #include <csetjmp>
 #include <cstdio>
+#include <cstring>
 #include <new>
 
 #include "input_file.hpp"
@@ -119,17 +121,34 @@ std::vector<Pass> passes(const Layout& layout) {
   return found;
 }
 
-/// All is exact until the division, so an opaque grey gives just its stored value over the maximum.
-float grey_over_white(const Pixel& pixel) {
-  constexpr double full = 65535;
-  constexpr double white = 1000 * full;
-  const auto channel = [&](std::size_t index) { return 256.0 * pixel[2 * index] + pixel[2 * index + 1]; };
-  const double luminance = 299 * channel(0) + 587 * channel(1) + 114 * channel(2);
-  const double alpha = channel(3);
-  return static_cast<float>((luminance * alpha + white * (full - alpha)) / (white * full));
+constexpr double full = 65535;
+
+double channel(const Pixel& pixel, std::size_t index) {
+  return 256.0 * pixel[2 * index] + pixel[2 * index + 1];
 }
 
-Array decode(InputFile& file) {
+/// `level` as a fraction of `white`, which shows through the pixel. All is exact until the division, so an
+/// opaque pixel gives just its stored value over the maximum.
+double over_white(const Pixel& pixel, double level, double white) {
+  const double alpha = channel(pixel, 3);
+  return (level * alpha + white * (full - alpha)) / (white * full);
+}
+
+float grey_of(const Pixel& pixel) {
+  const double luminance = 299 * channel(pixel, 0) + 587 * channel(pixel, 1) + 114 * channel(pixel, 2);
+  return static_cast<float>(over_white(pixel, luminance, 1000 * full));
+}
+
+std::array<std::uint8_t, 3> color_of(const Pixel& pixel) {
+  const auto byte = [&](std::size_t index) {
+    return static_cast<std::uint8_t>(std::lround(255 * over_white(pixel, channel(pixel, index), full)));
+  };
+  return {byte(0), byte(1), byte(2)};
+}
+
+/// `convert` gives the bytes of one point: a `tensor` of `element`.
+template <auto convert>
+Array decode(InputFile& file, const Shape& tensor, Element element) {
   require(file.starts_with(signature), "it is not a PNG file");
   Decoder decoder(file);
   const Layout layout = read_layout(decoder);
@@ -142,25 +161,34 @@ Array decode(InputFile& file) {
   });
 
   // Placing each pass here, not in libpng, needs one row of wide pixels instead of a whole image of them.
-  std::vector<float> grey(layout.rows * layout.columns);
   std::vector<Pixel> pixels(layout.columns);
-  for (const Pass& pass : passes(layout)) {
-    for (std::uint64_t row = pass.first_row; row < layout.rows; row += pass.row_step) {
-      decoder.run([&](png_structp png, png_infop) {
-        png_read_row(png, reinterpret_cast<png_bytep>(pixels.data()), nullptr);
-      });
-      auto pixel = pixels.begin();
-      for (std::uint64_t column = pass.first_column; column < layout.columns; column += pass.column_step) {
-        grey[row * layout.columns + column] = grey_over_white(*pixel++);
+  return Array::filled_by({{layout.rows, layout.columns}, tensor, element}, [&](std::span<std::byte> points) {
+    for (const Pass& pass : passes(layout)) {
+      for (std::uint64_t row = pass.first_row; row < layout.rows; row += pass.row_step) {
+        decoder.run([&](png_structp png, png_infop) {
+          png_read_row(png, reinterpret_cast<png_bytep>(pixels.data()), nullptr);
+        });
+        auto pixel = pixels.begin();
+        for (std::uint64_t column = pass.first_column; column < layout.columns; column += pass.column_step) {
+          const auto point = convert(*pixel++);
+          std::memcpy(&points[(row * layout.columns + column) * sizeof(point)], &point, sizeof(point));
+        }
       }
     }
-  }
-  decoder.run([](png_structp png, png_infop) { png_read_end(png, nullptr); });
-  return {{layout.rows, layout.columns}, std::move(grey)};
+    decoder.run([](png_structp png, png_infop) { png_read_end(png, nullptr); });
+  });
 }
 
 }  // namespace
 
-Array read_png_grey(const std::filesystem::path& path) { return formats::decode_file(path, decode); }
+Array read_png_grey(const std::filesystem::path& path) {
+  return formats::decode_file(path,
+                              [](InputFile& file) { return decode<grey_of>(file, {}, Element::Float32); });
+}
+
+Array read_png_color(const std::filesystem::path& path) {
+  return formats::decode_file(path,
+                              [](InputFile& file) { return decode<color_of>(file, {3}, Element::Color); });
+}
 
 }  // namespace pinion

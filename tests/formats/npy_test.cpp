@@ -110,8 +110,8 @@ TEST_F(Npy, ConvertsFloats) {
 }
 
 TEST_F(Npy, ConvertsOnlyWhenAsked) {
-  EXPECT_THAT([&] { read_npy(file("|u1", "(2,)", "03fe")); },
-              fails_with("a.npy", "'|u1'", "Element::Float32"));
+  EXPECT_THAT([&] { read_npy(file("<u2", "(1,)", "03fe")); },
+              fails_with("a.npy", "'<u2'", "Element::Float32"));
 }
 
 TEST_F(Npy, WritesWhatNumPyWrites) {
@@ -120,6 +120,45 @@ TEST_F(Npy, WritesWhatNumPyWrites) {
   EXPECT_EQ(written(Array({}, Doubles{0.1})), npy_bytes(npy_dictionary("<f8", "()"), "9a9999999999b93f"));
   EXPECT_EQ(written(Array({2}, Floats{1.5, -2})),
             npy_bytes(npy_dictionary("<f4", "(2,)"), "0000c03f000000c0"));
+}
+
+TEST_F(Npy, WritesAndReadsEveryElementType) {
+  const std::vector<std::tuple<Element, std::string, std::string>> cases{
+      {Element::Bool, "|b1", "0001"},
+      {Element::UInt8, "|u1", "0003"},
+      {Element::Int32, "<i4", "0000000003000000"},
+      {Element::Float16, "<f2", "00000042"},
+      {Element::Complex64, "<c8", "00000000000000000000404000000000"},
+      {Element::Complex128, "<c16", std::string(44, '0') + "0840" + std::string(16, '0')},
+  };
+  for (const auto& [element, dtype, hex] : cases) {
+    const Array array = Array({2}, Floats{0, 3}).as(element);
+    EXPECT_EQ(written(array), npy_bytes(npy_dictionary(dtype, "(2,)"), hex));
+    EXPECT_TRUE(same_bits(read_npy(file(dtype, "(2,)", hex)), array));
+  }
+}
+
+TEST_F(Npy, ColourIsStoredAsBytes) {
+  const Array color = Array({3}, Floats{0, 0.2f, 1}).as(Element::Color);
+  const std::string bytes = npy_bytes(npy_dictionary("|u1", "(3,)"), "0033ff");
+  EXPECT_EQ(written(color), bytes);
+  EXPECT_TRUE(same_bits(read_npy(file(bytes), Element::Color), color));
+}
+
+TEST_F(Npy, SwapsEachPartOfAComplexNumber) {
+  EXPECT_TRUE(same_bits(read_npy(file(">c8", "()", "3fc00000c0000000")),
+                        Array({}, std::vector<std::complex<float>>{{1.5, -2}})));
+}
+
+TEST_F(Npy, AnyByteButZeroIsTrue) {
+  EXPECT_TRUE(same_bits(read_npy(file("|b1", "(2,)", "00ff")), Array({2}, std::vector{false, true})));
+}
+
+TEST_F(Npy, ConversionsToIntegersTruncateAndSaturate) {
+  EXPECT_TRUE(same_bits(read_npy(file("<f4", "(2,)", "0000c03f000000c0"), Element::UInt8),
+                        Array({2}, std::vector<std::uint8_t>{1, 0})));
+  EXPECT_TRUE(same_bits(read_npy(file("<i8", "(2,)", "0100000100000000feffffffffffff7f"), Element::Int32),
+                        Array({2}, std::vector{16777217, 2147483647})));
 }
 
 TEST_F(Npy, AxesPastTheThirdAreTheTensor) {

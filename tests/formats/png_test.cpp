@@ -80,8 +80,9 @@ class Png : public ::testing::Test {
   }
 
   /// The stored samples, as libpng reads them.
-  std::vector<png_byte> written(const Array& array, double low = 0, double high = 1) const {
-    write_png(path, array, low, high);
+  template <class... Levels>
+  std::vector<png_byte> written(const Array& array, Levels... levels) const {
+    write_png(path, array, levels...);
     png_image image{.version = PNG_IMAGE_VERSION};
     EXPECT_TRUE(png_image_begin_read_from_file(&image, path.c_str()));
     EXPECT_EQ((Shape{image.height, image.width}), array.grid());
@@ -174,6 +175,27 @@ TEST_F(Png, WritesGreyAndColour) {
               ElementsAre(255, 0, 51, 0, 102, 255));
 }
 
+TEST_F(Png, WritesBytesAndColoursAsTheyAre) {
+  const std::vector<std::uint8_t> bytes{0, 1, 2, 3, 127, 128, 129, 200, 252, 253, 254, 255};
+  EXPECT_EQ(written(Array({3, 4}, bytes)), bytes);
+  EXPECT_EQ(written(Array({2, 2}, {3}, bytes)), bytes);
+  EXPECT_EQ(written(Array({2, 2}, {3}, bytes).as(Element::Color)), bytes);
+  EXPECT_EQ(written(Array({1, 3}, {4}, bytes).as(Element::Color)), bytes);
+  EXPECT_THAT(written(Array({1, 2}, std::vector<std::uint8_t>{1, 5}), 0, 5), ElementsAre(51, 255));
+}
+
+TEST_F(Png, ReadsColour) {
+  const auto read_color = [&](const Header& header, const std::string& hex) {
+    const Array image = read_png_color(file_holding(path, png_bytes(header, from_hex("00" + hex))));
+    EXPECT_EQ(image.type(), (FieldType{{1, header.columns}, {3}, Element::Color}));
+    return image.to_vector<std::uint8_t>();
+  };
+  EXPECT_THAT(read_color({1, 2, 8, Kind::Colour}, "010203fdfeff"), ElementsAre(1, 2, 3, 253, 254, 255));
+  EXPECT_THAT(read_color({1, 1}, "80"), ElementsAre(128, 128, 128));
+  EXPECT_THAT(read_color({1, 1, 16, Kind::Colour}, "00800081ff00"), ElementsAre(0, 1, 254));
+  EXPECT_THAT(read_color({1, 1, 8, Kind::ColourAlpha}, "ff000033"), ElementsAre(255, 204, 204));
+}
+
 TEST_F(Png, WritesTheRangeFromBlackToWhite) {
   const Array values({1, 5}, Floats{-9, -2, 0, 8, 9});
   EXPECT_THAT(written(values, -2, 8), ElementsAre(0, 0, 51, 255, 255));
@@ -196,6 +218,7 @@ TEST_F(Png, ARefusedWriteKeepsTheOldFile) {
   EXPECT_THAT([&] { write_png(path, Array({1, 1}, {2}, Floats(2))); }, fails_with<TypeError>("{1, 1}x{2}"));
   EXPECT_THAT([&] { write_png(path, Array({1, 1'000'001}, Floats(1'000'001))); },
               fails_with("at most 1000000"));
+  EXPECT_THAT([&] { write_png(path, dot.as(Element::Complex64)); }, fails_with<TypeError>("a.png", "real"));
   EXPECT_THAT([&] { write_png(path, dot, 3, 3); }, fails_with("not 3 and 3"));
   EXPECT_THAT([&] { write_png(path, dot, 0, HUGE_VAL); }, fails_with("not 0 and inf"));
   EXPECT_EQ(bytes_of(path), "old");
