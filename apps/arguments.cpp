@@ -36,14 +36,17 @@ std::int64_t parse_count(std::string_view option, std::string_view text, std::in
   return *count;
 }
 
-Shape parse_size(std::string_view text) {
-  const std::size_t cross = text.find_first_of("xX");
-  const auto rows = to_number<std::int64_t>(text.substr(0, cross));
-  const auto columns =
-      cross == std::string_view::npos ? rows : to_number<std::int64_t>(text.substr(cross + 1));
-  if (!rows || !columns || *rows < 1 || *columns < 1)
-    refuse("--size", "N or ROWSxCOLUMNS, each at least 1", text);
-  return {*rows, *columns};
+Shape parse_size(std::string_view text, std::size_t rank) {
+  std::vector<std::int64_t> sides;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of("xX", begin), text.size());
+    sides.push_back(to_number<std::int64_t>(text.substr(begin, end - begin)).value_or(0));
+    begin = end + 1;
+  }
+  if (sides.size() == 1) sides = std::vector(rank, sides.front());
+  if (sides.size() != rank || std::ranges::min(sides) < 1)
+    refuse("--size", fmt::format("N or {}ROWSxCOLUMNS, each at least 1", rank == 3 ? "LAYERSx" : ""), text);
+  return sides;
 }
 
 Setting parse_setting(std::string_view text) {
@@ -56,7 +59,7 @@ Setting parse_setting(std::string_view text) {
   return {std::string(text.substr(0, equals)), *value};
 }
 
-Range parse_range(std::string_view low, std::string_view high) {
+Levels parse_range(std::string_view low, std::string_view high) {
   const auto black = to_number<double>(low);
   const auto white = to_number<double>(high);
   if (!black || !white || *black == *white) {

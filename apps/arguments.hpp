@@ -17,7 +17,7 @@ struct Setting {
 };
 
 /// The values that an image shows as black and as white.
-struct Range {
+struct Levels {
   double low = 0;
   double high = 1;
 };
@@ -26,11 +26,11 @@ enum class FileFormat : std::uint8_t { Npy, Png };
 
 /// A decimal integer of at least `least`.
 std::int64_t parse_count(std::string_view option, std::string_view text, std::int64_t least);
-/// `N` or `ROWSxCOLUMNS`.
-Shape parse_size(std::string_view text);
+/// A grid of 2 or 3 axes: one `N` for all sides, or each of them with an `x` between.
+Shape parse_size(std::string_view text, std::size_t rank);
 /// `NAME=VALUE`, with a value that is finite in float32.
 Setting parse_setting(std::string_view text);
-Range parse_range(std::string_view low, std::string_view high);
+Levels parse_range(std::string_view low, std::string_view high);
 /// Goes by the extension, in either case.
 FileFormat format_of(const std::filesystem::path& path);
 

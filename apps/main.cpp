@@ -52,6 +52,11 @@ CLI::Option* add_every(CLI::App& command, std::optional<std::int64_t>& every) {
   return add_count(command, "--every", every, 1, "Also save at each multiple of N steps");
 }
 
+void add_trust(CLI::App& command, bool& trust) {
+  command.add_flag("--trust", trust,
+                   "Build the OpenCL C in the file, which can run any code (RestoreOptions::trust_source)");
+}
+
 void add_devices(CLI::App& pinion, std::string& device) {
   CLI::App& command = *pinion.add_subcommand("devices", "List the OpenCL devices, and say which is chosen");
   add_device(command, device);
@@ -61,8 +66,9 @@ void add_devices(CLI::App& pinion, std::string& device) {
 void add_run(CLI::App& pinion, RunRequest& request, std::string& device) {
   CLI::App& command = *pinion.add_subcommand("run", "Run a model from step 0");
   command.add_option("MODEL", request.model, model_names())->required()->type_name("");
-  add_value(command, "--size", "N|ROWSxCOLUMNS", "The grid (default: that of the input, else 512)",
-            [&](const std::string& text) { request.size = parse_size(text); });
+  add_value(command, "--size", "N|[LAYERSx]ROWSxCOLUMNS",
+            "The grid (default: the input's, else the model's own)",
+            [&](const std::string& text) { request.size = text; });
   add_count(command, "--steps", request.steps, 0, "How many steps to run (default: 1000)");
   add_path(command, "--input", request.input, "A .png or .npy file with the initial field");
   const auto take_settings = [&](const Words& words) {
@@ -86,6 +92,7 @@ void add_resume(CLI::App& pinion, ResumeRequest& request, std::string& device) {
   add_path(command, "FILE", request.file, "The checkpoint")->required();
   add_count(command, "--until", request.until, 0, "The step to stop at, counted from step 0")->required();
   add_every(command, request.every);
+  add_trust(command, request.trust);
   add_device(command, device);
   command.callback([&] { resume_run(request, device); });
 }
@@ -107,6 +114,9 @@ void add_export(CLI::App& pinion, ExportRequest& request, std::string& device) {
           "--range", [&](const Pair& ends) { request.range = parse_range(ends.first, ends.second); },
           "The values for black and white (default: the least and the greatest)")
       ->type_name("LOW HIGH");
+  add_count(command, "--layer", request.layer, 0,
+            "The layer of a 3-D field to show (default: the middle one)");
+  add_trust(command, request.trust);
   add_device(command, device);
   command.callback([&] { export_field(request, device); });
 }

@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "arguments.hpp"
-#include "pinion/field_type.hpp"
 #include "stepping.hpp"
 
 namespace pinion::app {
 
 struct RunRequest {
   std::string model;
-  std::optional<Shape> size;
+  std::optional<std::string> size;  ///< As given: how many sides it may have depends on the model.
   std::int64_t steps = 1000;
   std::optional<std::filesystem::path> input;
   std::vector<Setting> settings;
@@ -28,13 +27,16 @@ struct ResumeRequest {
   std::filesystem::path file;
   std::int64_t until = 0;
   std::optional<std::int64_t> every;
+  bool trust = false;
 };
 
 struct ExportRequest {
   std::filesystem::path file;
   std::string field;
   std::filesystem::path output;
-  std::optional<Range> range;
+  std::optional<Levels> range;
+  std::optional<std::int64_t> layer;
+  bool trust = false;
 };
 
 /// For messages and help.

@@ -6,7 +6,7 @@
 namespace pinion::app {
 
 void resume_run(const ResumeRequest& request, const std::string& device) {
-  Machine machine = restore(request.file, Options{.device = device});
+  Machine machine = restore(request.file, RestoreOptions{{.device = device}, request.trust});
   if (machine.steps() >= static_cast<std::uint64_t>(request.until)) {
     fmt::print("{} is already at step {}; nothing to do\n", request.file.string(), machine.steps());
     return;

@@ -19,36 +19,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int default_side = 512;
-
 const Model& find_model(const std::string& name) {
   const auto found = std::ranges::find(models, name, &Model::name);
   if (found != models.end()) return *found;
   throw UsageError(fmt::format("there is no model '{}'; the models are {}", name, model_names()));
 }
 
-Array read_input(const fs::path& path) {
+/// For example "row 3, column 7".
+std::string place_of(std::int64_t position, const Shape& grid) {
+  const std::int64_t columns = grid[grid.rank() - 1];
+  const std::int64_t rows = grid[grid.rank() - 2];
+  const std::string layer = grid.rank() == 3 ? fmt::format("layer {}, ", position / columns / rows) : "";
+  return fmt::format("{}row {}, column {}", layer, position / columns % rows, position % columns);
+}
+
+Array read_input(const fs::path& path, const Model& model) {
+  if (!model.takes_input) throw UsageError(fmt::format("{} takes no --input", model.name));
   Array input = format_of(path) == FileFormat::Png ? read_png_grey(path) : read_npy(path, Element::Float32);
-  if (input.grid().rank() != 2) {
-    throw Error(fmt::format("'{}' has the shape {}, and a model needs rows and columns only", path.string(),
-                            to_string(input.type().axes())));
+  if (input.type().axes().rank() != model.rank) {
+    throw Error(fmt::format("'{}' has the shape {}, and {} needs {}rows and columns only", path.string(),
+                            to_string(input.type().axes()), model.name, model.rank == 3 ? "layers, " : ""));
   }
-  const std::int64_t columns = input.grid()[1];
   for (std::int64_t at = 0, count = input.grid().count(); at < count; ++at) {
     if (std::isfinite(input.at(at))) continue;
-    throw Error(fmt::format("'{}' has {} at row {}, column {}, and a model needs finite float32 values",
-                            path.string(), input.at(at), at / columns, at % columns));
+    throw Error(fmt::format("'{}' has {} at {}, and a model needs finite float32 values", path.string(),
+                            input.at(at), place_of(at, input.grid())));
   }
   return input;
 }
 
-Start start_of(const RunRequest& request) {
-  if (!request.input) return {request.size.value_or(Shape{default_side, default_side})};
-  const Array input = read_input(*request.input);
-  if (request.size && *request.size != input.grid()) {
-    throw UsageError(fmt::format("--size is {}, but '{}' is {}; leave --size out",
-                                 fmt::join(*request.size, "x"), request.input->string(),
-                                 fmt::join(input.grid(), "x")));
+Start start_of(const RunRequest& request, const Model& model) {
+  const Shape size =
+      request.size ? parse_size(*request.size, model.rank) : std::vector(model.rank, model.side);
+  if (!request.input) return {size};
+  const Array input = read_input(*request.input, model);
+  if (request.size && size != input.grid()) {
+    throw UsageError(fmt::format("--size is {}, but '{}' is {}; leave --size out", fmt::join(size, "x"),
+                                 request.input->string(), fmt::join(input.grid(), "x")));
   }
   return {input.grid(), input};
 }
@@ -69,6 +76,7 @@ void apply_settings(Machine& machine, const RunRequest& request) {
     }
     machine.write(name, value);
   }
+  if (!request.settings.empty()) machine.reset();  // Initial values may depend on parameters.
 }
 
 void expect_no_checkpoint_at(const fs::path& path) {
@@ -89,7 +97,7 @@ std::string model_names() {
 void run_model(const RunRequest& request, const std::string& device) {
   const Model& model = find_model(request.model);
   if (request.saving.checkpoint && !request.overwrite) expect_no_checkpoint_at(*request.saving.checkpoint);
-  const Graph graph = model.build(start_of(request));
+  const Graph graph = model.build(start_of(request, model));
   if (request.dot) write_text(*request.dot, to_dot(graph));
 
   Machine machine = compile(graph, {.device = device});

@@ -19,17 +19,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 TEST_F(Checkpoints, AResumedRunHasTheBitsOfAnUnbrokenOne) {
-  const std::vector<std::pair<std::string, std::vector<std::string>>> models{
-      {"heat --set diffusion=0.11", {"u"}}, {"gray-scott --set kill=0.05", {"u", "v"}}, {"life", {"cells"}}};
-  for (const auto& [model, fields] : models) {
-    succeed("run " + model + " --size 23x41 --steps 100 --checkpoint whole --overwrite");
-    succeed("run " + model + " --size 23x41 --steps 37 --checkpoint split --overwrite");
-    succeed("resume split --until 100 --every 25");
-    EXPECT_EQ(inspect(folder / "split").steps, 100);
-    for (const std::string& field : fields) {
-      EXPECT_TRUE(same_bits(exported("split", field), exported("whole", field))) << model << " " << field;
-    }
-  }
+  expect_exact_resume("heat --size 23x41 --set diffusion=0.11", {"u"});
+  expect_exact_resume("gray-scott --size 23x41 --set kill=0.05", {"u", "v"});
+  expect_exact_resume("life --size 23x41", {"cells"});
 }
 
 TEST_F(Checkpoints, AKilledRunLeavesAMultipleOfEvery) {
@@ -106,6 +98,58 @@ TEST_F(Checkpoints, AnImageSpansTheFiniteValuesUnlessGivenARange) {
   EXPECT_THAT(image("c mixed out.Png"), ElementsAre(0, 0.2f, 1, 0, 1));
   EXPECT_THAT(image("--range -4 6 c mixed out.Png"), ElementsAre(0.2f, 0.4f, 1, 0, 1));
   EXPECT_THAT(image("c ones out.Png"), ElementsAre(1, 1));
+}
+
+TEST_F(Checkpoints, AnImageShowsOneLayerOrAMagnitudeOrTheColours) {
+  Graph g;
+  g.state("volume", Array({3, 1, 2}, std::vector<float>{0, 1, 2, 3, 4, 5}));
+  g.state("arrows", Array({1, 2}, {2}, std::vector<float>{0, -1, 3, -4}));
+  g.state("waves", Array({1, 2}, std::vector<std::complex<float>>{{0, 2}, {-3, 4}}));
+  g.state("matrices", Array({1, 1}, {2, 2}, std::vector<float>(4)));
+  const Array dim = Array({1, 1}, {3}, std::vector<std::uint8_t>{10, 20, 30}).as(Element::Color);
+  g.state("dim", dim);
+  save(compile(g), folder / "c");
+  const auto image = [&](const std::string& field, const std::string& subject) {
+    EXPECT_THAT(succeed("export c " + field + " out.png --range 0 5").out, HasSubstr(subject));
+    return read_png_grey(folder / "out.png").to_vector<float>();
+  };
+  EXPECT_THAT(image("volume", "layer 1 of float32{3, 1, 2}"), ElementsAre(0.4f, 0.6f));
+  EXPECT_THAT(image("volume --layer 2", "layer 2"), ElementsAre(0.8f, 1));
+  EXPECT_THAT(image("arrows", "magnitude"), ElementsAre(0.2f, 1));
+  EXPECT_THAT(image("waves", "magnitude"), ElementsAre(0.4f, 1));
+  succeed("export c dim out.png");
+  EXPECT_TRUE(same_bits(read_png_color(folder / "out.png"), dim));
+
+  expect_failure(1, "export c volume out.png --layer 3", "has no layer 3");
+  expect_failure(1, "export c arrows out.png --layer 0", "has no layer 0");
+  expect_failure(1, "export c matrices out.png", "export it as .npy");
+}
+
+TEST_F(Checkpoints, PortsAreListedAndCannotBeResumed) {
+  Graph g;
+  const Field total = g.state("total", {4});
+  total.next(total + g.sensor("camera", {{4}}, [](Frame&) { return false; }));
+  save(compile(g), folder / "c");
+  EXPECT_THAT(succeed("inspect c").out, ContainsRegex("camera +sensor"));
+  expect_failure(1, "resume c --until 5", "'camera'");
+  expect_failure(1, "export c camera out.npy", "'camera' is a sensor");
+  EXPECT_THAT(exported("c", "total").to_vector<float>(), ElementsAre(0, 0, 0, 0));
+}
+
+TEST_F(Checkpoints, OpenClSourceIsBuiltOnlyWithTrust) {
+  const KernelVariant doubling{"twice",
+                               R"(
+    kernel void twice(global const float* x, global float* y) { y[get_global_id(0)] = 2 * x[get_global_id(0)]; })",
+                               {2}};
+  Graph g;
+  const Field x = g.state("x", {2}, 1);
+  x.next(g.probe("doubled", opencl_kernel({x}, {x.type()}, {doubling})[0]));
+  save(compile(g), folder / "c");
+  expect_failure(1, "resume c --until 3", "trust");
+  expect_failure(1, "export c doubled out.npy", "trust");
+  succeed("resume c --until 3 --trust");
+  succeed("export c doubled out.npy --trust");
+  EXPECT_THAT(read_npy(folder / "out.npy").to_vector<float>(), ElementsAre(16, 16));
 }
 
 TEST_F(Checkpoints, ExportRefusesWhatItCannotWrite) {

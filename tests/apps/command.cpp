@@ -8,6 +8,7 @@
 #include <array>
 
 #include "formats/bytes.hpp"
+#include "pinion/checkpoint.hpp"
 #include "pinion/formats.hpp"
 
 namespace pinion::testing {
@@ -63,6 +64,16 @@ Array Command::exported(const std::string& checkpoint, const std::string& field)
   fs::remove(folder / "exported.npy");
   succeed(fmt::format("export {} {} exported.npy", checkpoint, field));
   return read_npy(folder / "exported.npy");
+}
+
+void Command::expect_exact_resume(const std::string& model, const std::vector<std::string>& fields) const {
+  succeed("run " + model + " --steps 100 --checkpoint whole --overwrite");
+  succeed("run " + model + " --steps 37 --checkpoint split --overwrite");
+  succeed("resume split --until 100 --every 25");
+  EXPECT_EQ(inspect(folder / "split").steps, 100);
+  for (const std::string& field : fields) {
+    EXPECT_TRUE(same_bits(exported("split", field), exported("whole", field))) << model << " " << field;
+  }
 }
 
 }  // namespace pinion::testing

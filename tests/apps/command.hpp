@@ -4,6 +4,7 @@
 
 #include <ostream>
 #include <string>
+#include <vector>
 
 #include "support/checks.hpp"
 
@@ -33,6 +34,8 @@ class Command : public ::testing::Test {
   void expect_failure(int status, const std::string& arguments, const std::string& message,
                       const std::string& prefix = "") const;
   Array exported(const std::string& checkpoint, const std::string& field) const;
+  /// Runs `model` for 100 steps into the checkpoint `whole`, and with a stop into `split`, and compares them.
+  void expect_exact_resume(const std::string& model, const std::vector<std::string>& fields) const;
 
   /// A prefix under which the ICD loader finds no platform.
   static constexpr const char* without_opencl =

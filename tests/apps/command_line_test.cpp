@@ -29,6 +29,8 @@ TEST_F(CommandLine, WrongUsageGivesStatusTwoAndNamesTheCause) {
       {"run heat --size 0", "--size: expected N or ROWSxCOLUMNS"},
       {"run heat --size 4x", "got '4x'"},
       {"run heat --size 4x4x4", "got '4x4x4'"},
+      {"run wave3d --size 4x4", "expected N or LAYERSxROWSxCOLUMNS"},
+      {"run cavity --input in.png", "cavity takes no --input"},
       {"run heat --set diffusion", "NAME=VALUE"},
       {"run heat --set diffusion=0.1x", "got 'diffusion=0.1x'"},
       {"run heat --set diffusion=nan", "finite"},
@@ -44,6 +46,7 @@ TEST_F(CommandLine, WrongUsageGivesStatusTwoAndNamesTheCause) {
       {"export c u out.png --range 1 1", "two different"},
       {"export c u out.png --range 1", "--range"},
       {"export c u out.npy --range 0 1", ".png only"},
+      {"export c u out.npy --layer 0", ".png only"},
   };
   for (const auto& [arguments, cause] : cases) expect_failure(2, arguments, cause, without_opencl);
 }
@@ -59,6 +62,7 @@ TEST_F(CommandLine, UnsuitableInputIsRefused) {
   write_npy(folder / "huge.npy", Array({2, 2}, std::vector<double>{0, 0, 1e300, 0}));
   file_holding(folder / "text.png", "no image here");
   expect_failure(1, "run heat --input cube.npy", "'cube.npy' has the shape {2, 3, 4}");
+  expect_failure(1, "run wave3d --input plane.npy", "wave3d needs layers, rows and columns");
   expect_failure(1, "run heat --input huge.npy", "inf at row 1, column 0");
   expect_failure(1, "run heat --input text.png", "'text.png': it is not a PNG");
   expect_failure(1, "run heat --input absent.npy", "'absent.npy': No such file");
