@@ -34,7 +34,7 @@ TEST_F(Wave3d, AStandingWaveHasTheFrequencyOfTheContinuum) {
       "run wave3d --input in.npy --size 10x12x18 --set speed=0.3 --set lens_speed=0.3 --steps 50 "
       "--checkpoint c");
 
-  // Exact in space, with the leapfrog's error in time. A sixth-order Laplacian would be off by 1e-3.
+  // Exact in space, with the leapfrog's error in time. A sixth-order Laplacian would be off by 4e-4.
   const double frequency = 2 * std::asin(speed * turn * std::hypot(1.0 / 10, 1.0 / 12, 1.0 / 9) / 2);
   for (double& value : wave) value *= std::cos(frequency * steps);
   EXPECT_THAT(exported("c", "u").to_vector<double>(), Pointwise(DoubleNear(2e-4), wave));
