@@ -22,7 +22,7 @@ bool suits_tree(const Terms& terms) {
 }
 
 /// Shortens the first reduced axis: partial j takes terms j, j + m, j + 2m..., so that neighbouring partials
-/// read neighbouring terms. They lie where the terms do: at the grid's end, or at the tensor's start.
+/// read neighbouring terms. Their axes are the fastest if the terms' are, and else the slowest.
 Field fold_in_stages(const Call& call, Op combine, const Terms& terms, const TermAt& term) {
   const FieldType& result = terms.result;
   const std::int64_t length = terms.extents[0];
@@ -31,9 +31,11 @@ Field fold_in_stages(const Call& call, Op combine, const Terms& terms, const Ter
   const std::int64_t partials =
       length <= terms_per_stage ? 1 : round_up(divide_up(length, terms_per_stage), multiple);
   const Shape rest = partials == 1 ? part(terms.extents, 1) : with_extent(terms.extents, 0, partials);
-  const FieldType type{concatenate(result.grid, is_contiguous ? rest : Shape{}),
-                       concatenate(is_contiguous ? Shape{} : rest, result.tensor), result.element};
-  const std::size_t first = result.grid.rank();
+  const std::size_t first = is_contiguous ? result.grid.rank() : 0;
+  const bool is_in_grid = is_contiguous || result.grid.rank() > 0;
+  const FieldType type{concatenate(concatenate(part(result.grid, 0, first), is_in_grid ? rest : Shape{}),
+                                   part(result.grid, first)),
+                       concatenate(is_in_grid ? Shape{} : rest, result.tensor), result.element};
   const ir::Reduction stage{combine, ir::Order::Serial, {divide_up(length, partials)}};
 
   const Field partial = call.reduce(type, stage, [&](Point& point) {
