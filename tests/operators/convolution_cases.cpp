@@ -74,7 +74,7 @@ void add_shapes(const FilterCases& add, Border border, Method method) {
       add_filter(add, noise(grid), other_noise(taps), {border, {up, down, method}});
   }
   add_filter(add, noise({6, 20}), other_noise({3, 5}), {border, {.method = method}}, {}, Float32,
-             method != Method::Fft || border == Border::Cyclic || border == Border::Full);
+             method != Method::Fft || border == Border::Full);
 }
 
 void add_elements(const FilterCases& add, Method method) {

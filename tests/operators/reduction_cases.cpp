@@ -79,7 +79,9 @@ void add_layout(const FilterCases& add, const Along& along) {
   add("amax" + name, {values}, BUILD(amax(x[0], axes)), along.call("np.amax"), real);
   add("mean" + name, {values}, BUILD(mean(x[0], axes)), along.call("np.mean"), real, 1e-6);
   add("variance" + name, {values}, BUILD(variance(x[0], axes)), along.call("np.var"), real, 1e-6);
-  add("median" + name, {values}, BUILD(median(x[0], axes)), along.call("np.median"), real, 0, device);
+  // Bisection builds many kernels, so a device leaves it out for fields of tensors.
+  add("median" + name, {values}, BUILD(median(x[0], axes)), along.call("np.median"), real, 0,
+      device_if(along.is_on_device && along.tensor.rank() == 0));
   add("median of ties" + name, {tied}, BUILD(median(x[0], axes)), along.call("np.median"), real);
   add("argmin" + name, {values}, BUILD(argmin(x[0], axes)), along.position("np.argmin"), whole);
   add("argmax of ties" + name, {tied}, BUILD(argmax(x[0], axes)), along.position("np.argmax"), whole, 0,
@@ -126,7 +128,7 @@ void add_element(const FilterCases& add, const Along& along, const Promotion& el
   add("amax" + name, {a}, BUILD(amax(x[0], axes)), along.call("np.amax", "a"), along.result(element.given), 0,
       device_if(is_on_device && element.given == UInt8));
   add("median" + name, {a}, BUILD(median(x[0], axes)), along.call("np.median", input), fraction,
-      element.given == Color ? 1e-7 : 0, device_if(is_on_device && element.given == Int32));
+      element.given == Color ? 1e-7 : 0);
   add("argmin" + name, {a}, BUILD(argmin(x[0], axes)), along.position("np.argmin"), along.result(Int32), 0,
       device_if(is_on_device && element.given == Int32));
 }
@@ -195,8 +197,7 @@ void add_grid_element(const FilterCases& add, const Promotion& element) {
 void add_winners_with_nan(const FilterCases& add) {
   const Array spoilt = planted(noise({4, 19}), undefined, {30, 60});
   add("winner_take_all with NaN", {spoilt}, BUILD(winner_take_all(x[0])), "winners(a, 2)", {{4, 19}});
-  add("max_position with NaN", {spoilt}, BUILD(max_position(x[0])), "[1, 11]", {{}, {2}}, 0,
-      Device::SameBits);
+  add("max_position with NaN", {spoilt}, BUILD(max_position(x[0])), "[1, 11]", {{}, {2}});
 }
 
 void add_blocks(const FilterCases& add) {
