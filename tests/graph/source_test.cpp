@@ -59,7 +59,7 @@ TEST_F(Formulas, GetAnIndexForEachAxis) {
 }
 
 TEST_F(Formulas, NeedNotUseTheirIndices) {
-  const Field rate = g.parameter("rate", 0.5);
+  Field rate = g.parameter("rate", 0.5);
   EXPECT_TRUE(gives(g.compute({2}, {1}, [&](const Indices&) { return rate; }), floats({2}, {1}, {0.5, 0.5})));
   EXPECT_TRUE(gives(g.compute({}, [&](const Indices& i) { return rate + i.size(); }), floats({}, {0.5})));
 }
@@ -83,7 +83,7 @@ TEST_F(Formulas, LoadAtFormulasOfTheirIndices) {
 }
 
 TEST_F(Formulas, AreRefusedInTheRightName) {
-  const Field other = g.full({{3}, {3}});
+  Field other = g.full({{3}, {3}});
   const auto gives_other = [&](const Indices&) { return other; };
   REFUSAL(g.compute({2}, gives_other)).mentions("compute", "a field on {2}, got float32{3}x{3}");
   REFUSAL(g.compute({3}, {2}, gives_other)).mentions("compute", "with tensors {2}");

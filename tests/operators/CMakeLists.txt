@@ -25,7 +25,7 @@ add_executable(operator_misuse_tests misuse_of_filters_test.cpp)
 pinion_interpreter_only(operator_misuse_tests GTest::gtest_main GTest::gmock)
 add_test(NAME operator_misuse_tests COMMAND operator_misuse_tests)
 
-pinion_test(operator_tests SOURCES device_test.cpp $<TARGET_OBJECTS:operator_cases>)
+pinion_test(operator_tests SOURCES device_test.cpp sources_on_device_test.cpp $<TARGET_OBJECTS:operator_cases>)
 add_test(NAME operator_tests_2 COMMAND operator_tests)
 set(shard 0)
 foreach(test operator_tests operator_tests_2)

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "case_list.hpp"
@@ -61,9 +63,9 @@ void add_complex_parts(CaseList& list) {
     if (is_complex(type.element)) continue;
     list.add_each(inputs,
                   {{USE(complex(a)), a},
-                   {USE(complex(a, b)), "from_parts(" + a + ", " + b + ")"},
+                   {USE(complex(a, b)), fmt::format("from_parts({}, {})", a, b)},
                    {USE(complex(2, b)), "from_parts(2, " + b + ")"},
-                   {USE(polar_complex(a, b)), a + " * np.exp(1j * " + b + ")"},
+                   {USE(polar_complex(a, b)), fmt::format("{} * np.exp(1j * {})", a, b)},
                    {USE(polar_complex(2, b)), "2 * np.exp(1j * " + b + ")"},
                    {USE(polar_complex(a, 0.5)), a + " * np.exp(0.5j)"}},
                   both, rounding)

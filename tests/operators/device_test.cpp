@@ -11,6 +11,8 @@
 namespace pinion::testing {
 namespace {
 
+[[maybe_unused]] const auto* const open_context = ::testing::AddGlobalTestEnvironment(new OpenContext);
+
 struct Trial {
   const Case* use;
   bool is_fused;
@@ -18,7 +20,7 @@ struct Trial {
   std::string name;
 };
 
-void PrintTo(const Trial& trial, std::ostream* out) { *out << trial.use->name; }
+std::ostream& operator<<(std::ostream& out, const Trial& trial) { return out << trial.use->name; }
 
 std::vector<Trial> all_trials() {
   constexpr int settings = 4;

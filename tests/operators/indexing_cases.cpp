@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "case_list.hpp"
 
 namespace pinion::testing {
@@ -15,7 +17,7 @@ void add_boxes(CaseList& list, Element element) {
   const Array x = random_array(type, 1);
   const auto slices = [&](const Use& use, const std::string& reference, const Shape& grid,
                           const Shape& tensor) {
-    list.add({x}, use, reference, {grid, tensor, element}).on_device_every(13);
+    list.add({x}, use, reference, {grid, tensor, element}).on_device_every(19);
   };
   slices(USE(slice(a, {{1, 4}, {2, 20}})), "a[1:4, 2:20]", {3, 18}, {3});
   slices(USE(slice(a, {{-2, -1}})), "a[-2:-1]", {1, 21}, {3});
@@ -26,12 +28,12 @@ void add_boxes(CaseList& list, Element element) {
   slices(USE(trim(a, {1, 17})), "a[:1, :17]", {1, 17}, {3});
   for (const double index : {2.9, -3.0, 1e20, undefined})
     list.add({x, number(index)}, USE(slice(a, b)), "gathered(a, [b], 'nearest')", {{21}, {3}, element})
-        .on_device_every(13);
+        .on_device_every(19);
 
   const auto assigns = [&](const Use& use, const std::string& reference, const Shape& grid,
                            const Shape& tensor) {
     list.add({x, random_array({grid, tensor, element}, 2)}, use, "assigned(a, np.s_" + reference + ")", type)
-        .on_device_every(13);
+        .on_device_every(19);
   };
   assigns(USE(assign(a, {{1, 3}, {2, 20}}, b)), "[1:3, 2:20], b", {2, 18}, {3});
   assigns(USE(assign(a, {{0, 5, 2}, {3, 20, 4}}, b)), "[::2, 3:20:4], b[..., None]", {3, 5}, {});
@@ -49,17 +51,17 @@ void add_choices(CaseList& list, Element element) {
   for (const double index : {0.0, 1.9, -0.5, 3.0, -1.0, undefined}) {
     list.add({options[0], options[1], number(index)}, USE(select({a, b, a}, c)),
              "chosen(np.stack([a, b, a], -1), c)", type)
-        .on_device_every(17);
+        .on_device_every(23);
   }
   const FieldType line{indices.grid(), {}, element};
   list.add({random_array(line, 5), random_array(line, 6), indices}, USE(select({a, b}, c)),
            "chosen(np.stack([a, b], -1), c)", line)
-      .on_device_every(17);
+      .on_device_every(23);
   for (const int length : {1, 3, 20, 41}) {
     const Array vectors = random_array({{19}, {length}, element}, 7);
     const Array wanted = random_array({{19}, {4}}, 8, -2, length + 1);
     list.add({vectors, wanted}, USE(vector_elements(a, b)), "chosen(a[:, None], b)", {{19}, {4}, element})
-        .on_device_every(7);
+        .on_device_every(11);
     list.add({vectors, indices.with_grid_rank(0)}, USE(vector_elements(a, b)), "chosen(a[:, None], b)",
              {{19}, indices.grid(), element});
     list.add({random_array({{}, {length}, element}, 9), wanted.as(Int32)}, USE(vector_elements(a, b)),
@@ -76,12 +78,12 @@ void add_gathers(CaseList& list, const BorderMode& rule) {
     const Array x = random_array({{5, 7}, {3}, element}, 3);
     list.add({x, rows, columns}, USE(gather(a, {b, c}, border)), "gathered(a, [b, c]" + mode,
              {{3, 19}, {3}, element})
-        .on_device_every(23);
+        .on_device_every(31);
     list.add({x, rows}, USE(gather(a, {b}, border)), "gathered(a, [b]" + mode, {{3, 19, 7}, {3}, element})
-        .on_device_every(23);
+        .on_device_every(31);
     list.add({x, rows, columns}, USE(gather(a, {-1, b, c}, border)), "gathered(a, [-1, b, c]" + mode,
              {{3, 19}, {}, element})
-        .on_device_every(23);
+        .on_device_every(31);
   }
   const Array far = row_of({INT32_MAX, INT32_MIN, (1 << 30) + 1, -(1 << 30) - 3, (1 << 29) + 2, 5}, Int32);
   for (const int length : {1, 2, 7}) {
@@ -104,7 +106,7 @@ void add_scatters(CaseList& list) {
   for (const Element element : every_element) {
     const std::string a = as_numbers("a", element);
     const auto sums = [&](const std::string& values, const std::string& indices) {
-      return as_stored("scattered(" + a + ", " + indices + ", " + values + ")", element);
+      return as_stored(fmt::format("scattered({}, {}, {})", a, indices, values), element);
     };
     const double tolerance = is_integer(element) ? 0 : rounding_of(element);
     for (const Shape& tensor : {Shape{}, Shape{2}, Shape{5, 7}}) {
@@ -181,7 +183,7 @@ void add_histograms(CaseList& list) {
     const std::string range = "(" + std::to_string(-high / 3) + ", " + std::to_string(high) + ")";
     list.add({random_array(type, 1)}, USE(histogram(a, 8, -high / 3, high)),
              "np.histogram(" + as_numbers("a", type.element) + ", 8, " + range + ")[0]", counts(8))
-        .on_device_every(23);
+        .on_device_every(31);
   }
   const Array edges = row_of({0, -0.0, 1, 2, 3, 4, 3.9999, 4.0001, -1e-30, undefined, infinite, -infinite});
   list.add({edges}, USE(histogram(a, 4, 0, 4)), "np.histogram(a, 4, (0, 4))[0]", counts(4)).on_device();

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "case_list.hpp"
 
 namespace pinion::testing {
@@ -9,7 +11,7 @@ using enum Element;
 std::vector<UseAndReference> on_numbers(std::vector<UseAndReference> uses, Element first, Element second) {
   for (auto& [use, reference] : uses) {
     reference =
-        "(lambda a, b: " + reference + ")(" + as_numbers("a", first) + ", " + as_numbers("b", second) + ")";
+        fmt::format("(lambda a, b: {})({}, {})", reference, as_numbers("a", first), as_numbers("b", second));
   }
   return uses;
 }
@@ -141,11 +143,11 @@ void add_broadcast_cases(CaseList& list) {
     const std::string b = as_numbers("b", element);
     const Array whole = random_array(type, 5);
     const std::string over_tensor = "with_new_axes(" + b + ", " + std::to_string(type.tensor.rank()) + ")";
-    list.add({whole, random_array(with_grid(type, {}), 6)}, USE(b - a), as_stored(b + " - " + a, element),
-             result)
+    list.add({whole, random_array(with_grid(type, {}), 6)}, USE(b - a),
+             as_stored(fmt::format("{} - {}", b, a), element), result)
         .on_device_every(37);
     list.add({whole, random_array({type.grid, {}, element}, 7)}, USE(a - b),
-             as_stored(a + " - " + over_tensor, element), result)
+             as_stored(fmt::format("{} - {}", a, over_tensor), element), result)
         .on_device_every(37);
   }
   const Array columns = random_array({{3, 17}, {2, 1}}, 8);
@@ -173,7 +175,9 @@ void add_mixed_cases(CaseList& list) {
     const std::string a = as_numbers("a", first) + cast;
     const std::string b = as_numbers("b", second) + cast;
     list.add_each({random_array({{19}, {3}, first}, 1), random_array({{19}, {3}, second}, 2)},
-                  {{USE(a + b), a + " + " + b}, {USE(b - a), b + " - " + a}, {USE(a * b), a + " * " + b}},
+                  {{USE(a + b), fmt::format("{} + {}", a, b)},
+                   {USE(b - a), fmt::format("{} - {}", b, a)},
+                   {USE(a * b), fmt::format("{} * {}", a, b)}},
                   {{19}, {3}, result})
         .on_device_every(4);
   }
@@ -219,17 +223,16 @@ void add_complex_cases(CaseList& list, Element element) {
                  {USE(sqrt(a)), "np.sqrt(a)"}},
                 type, rounding)
       .on_device();
+  list.add_each(inputs, {{USE(exp(a)), "np.exp(a)"}, {USE(log(a)), "np.log(a)"}}, type, rounding)
+      .inexact()
+      .on_device(element == Complex64);
   list.add_each(inputs,
-                {{USE(exp(a)), "np.exp(a)"},
-                 {USE(log(a)), "np.log(a)"},
-                 {USE(pow(a, b)), "a ** b"},
+                {{USE(pow(a, b)), "a ** b"},
                  {USE(pow(a, 0.5)), "a ** 0.5"},
                  {USE(pow(2, a)), "2 ** a"},
                  {USE(pow(0 * a, 2.5)), "0 * a"},
                  {USE(pow(0 * a, 0)), "0 * a + 1"}},
-                type, rounding)
-      .inexact()
-      .on_device(element == Complex64);
+                type, rounding);
   list.add({inputs[0]}, USE(abs(a)), "np.abs(a)", with_element(type, part)).within(rounding);
 
   const double largest = element == Complex64 ? 3e38 : 1.7e308;

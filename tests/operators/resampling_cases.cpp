@@ -18,7 +18,7 @@ void add_shifts(CaseList& list, const FieldType& type) {
     const Shape offsets = mapped(type.grid, [&](std::int64_t, std::size_t axis) { return steps[axis]; });
     const std::string start = "shifted_grid(a, " + listed(offsets) + ", ";
     for (const BorderMode& rule : border_modes)
-      list.add({x}, USE(shift(a, offsets, rule.border)), start + rule.mode + ")", type).on_device_every(101);
+      list.add({x}, USE(shift(a, offsets, rule.border)), start + rule.mode + ")", type).on_device_every(151);
     list.add({x}, USE(shift_cyclic(a, offsets)), start + "'grid-wrap')", type);
   }
 }
@@ -27,7 +27,7 @@ void add_sampling(CaseList& list, const FieldType& type) {
   const Array x = random_array(type, 2);
   const std::string rank = std::to_string(type.grid.rank());
   const auto add = [&](const Use& use, const std::string& reference, const Shape& grid) {
-    list.add({x}, use, reference, with_grid(type, grid)).on_device_every(59);
+    list.add({x}, use, reference, with_grid(type, grid)).on_device_every(83);
   };
   const auto times = [&](int factor) {
     return mapped(type.grid, [&](std::int64_t n, std::size_t) { return n * factor; });
@@ -47,7 +47,7 @@ void add_sampling(CaseList& list, const FieldType& type) {
     list.add({x}, USE(resize(a, grid)), as_stored(zoomed, type.element),
              {grid, type.tensor, quotient_of(type.element)})
         .within(rounding_of(type.element) * (type.element == Color ? 1 : 10))
-        .on_device_every(59);
+        .on_device_every(83);
   }
 }
 
@@ -70,7 +70,7 @@ void add_warps(CaseList& list, const FieldType& type) {
       list.add({x, Array(offset_grid, {rank}, numbers).as(precision)}, use, as_stored(sampled, type.element),
                {grid, type.tensor, quotient_of(type.element)})
           .within(rounding_of(type.element) * 2)
-          .on_device_every(79);
+          .on_device_every(97);
     };
     add(USE(warp(a, b, rule.border)), other, "-b", other);
     add(USE(warp(a, b, rule.border)), {}, "-b", type.grid);

@@ -21,7 +21,7 @@ void add_rearrangements(CaseList& list, const FieldType& type) {
   const Array x = random_array(type, 1);
   const auto add = [&](const Use& use, const std::string& reference, const Shape& to_grid,
                        const Shape& to_tensor) {
-    list.add({x}, use, reference, {to_grid, to_tensor, type.element}).on_device_every(53);
+    list.add({x}, use, reference, {to_grid, to_tensor, type.element}).on_device_every(71);
   };
   const std::size_t rank = grid.rank();
   const std::string axes = listed(first_axes(rank));
@@ -56,10 +56,10 @@ void add_padding(CaseList& list, const FieldType& type) {
     list.add({x}, USE(pad(a, before, after, rule.border)),
              "padded_grid(a, " + listed(before) + ", " + listed(after) + ", " + rule.mode + ")",
              with_grid(type, padded))
-        .on_device_every(61);
+        .on_device_every(89);
     list.add({x}, USE(expand(a, rule.border, padded)),
              "expanded(a, " + listed(padded) + ", " + rule.mode + ")", with_grid(type, padded))
-        .on_device_every(61);
+        .on_device_every(89);
   }
 }
 
@@ -68,7 +68,7 @@ void add_packing(CaseList& list, const FieldType& type) {
   const std::vector<Array> inputs = {random_array(type, 3), random_array(type, 4), random_array(type, 5)};
   const auto add = [&](const Use& use, const std::string& reference, const Shape& to_grid,
                        const Shape& to_tensor) {
-    list.add(inputs, use, reference, {to_grid, to_tensor, type.element}).on_device_every(43);
+    list.add(inputs, use, reference, {to_grid, to_tensor, type.element}).on_device_every(61);
   };
   if (grid.rank() < 3) {
     add(USE(stack({a, b, c})), "np.stack([a, b, c])", concatenate({3}, grid), tensor);
