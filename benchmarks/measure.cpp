@@ -6,22 +6,12 @@
 #include <chrono>
 #include <thread>
 
+#include "timing.hpp"
+
 namespace pinion::bench {
 namespace {
 
 using Fields = std::vector<std::vector<float>>;
-
-template <class Run>
-double seconds_of(Run run) {
-  const auto start = std::chrono::steady_clock::now();
-  run();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 /// Advances `fields` and returns the seconds that the steps took.
 double run_loop(const Workload& workload, Fields& fields) {
@@ -91,9 +81,9 @@ nlohmann::json measure(const Workload& workload, const Options& options, int run
                            {"steps", steps},
                            {"steps_per_launch", machine.steps_per_launch()},
                            {"memory_over_state", static_cast<double>(machine.device_bytes()) / state_bytes},
-                           {"microseconds_per_step", {{"pinion", 1e6 * median(own_times) / steps}}},
+                           {"microseconds_per_step", {{"pinion", 1e6 * median_of(own_times) / steps}}},
                            {"samples", samples(expected)}};
-  if (on_cpu) result["microseconds_per_step"]["openmp"] = 1e6 * median(loop_times) / steps;
+  if (on_cpu) result["microseconds_per_step"]["openmp"] = 1e6 * median_of(loop_times) / steps;
   return result;
 }
 
