@@ -20,7 +20,9 @@ void rethrow(const std::exception_ptr& failure) {
 Runner::Hold::Hold(Runner& runner) : runner_(runner) {
   runner.refuse_callback();
   const std::scoped_lock next_in_line(runner.queue_);
+  runner.is_awaited_ = true;
   lock_ = std::unique_lock(runner.use_);
+  runner.is_awaited_ = false;
   runner.holder_ = std::this_thread::get_id();
 }
 
@@ -44,7 +46,7 @@ void Runner::step(std::int64_t count) {
   rethrow(halt());
   const Hold timeline = hold();
   should_stop_ = false;
-  timeline->step(count, &should_stop_);
+  timeline->step(count, [this] { return should_stop_.load(); });
 }
 
 void Runner::reset() {
@@ -75,7 +77,9 @@ void Runner::run_until_stopped() {
   for (std::int64_t strides = 1; !should_stop_;) {
     const Hold timeline = hold();
     const auto start = std::chrono::steady_clock::now();
-    timeline->step(strides * stride_, &should_stop_);
+    const std::uint64_t end = timeline->steps() + strides * stride_;
+    timeline->step(strides * stride_, [this] { return should_stop_ || is_awaited_; });
+    if (timeline->steps() != end) continue;
     const bool was_short = std::chrono::steady_clock::now() - start < turn_length;
     strides = std::clamp<std::int64_t>(was_short ? 2 * strides : strides / 2, 1, most_strides_a_turn);
   }

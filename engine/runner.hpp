@@ -53,6 +53,7 @@ class Runner {
   /// Whoever waits for `use_` holds `queue_`, so the thread that frees `use_` cannot take it straight back.
   std::mutex queue_;
   std::mutex use_;
+  std::atomic<bool> is_awaited_ = false;
   std::atomic<std::thread::id> holder_;
 
   std::mutex control_;

@@ -44,7 +44,7 @@ auto members(Is<ports::SavedPort> auto& x) {
 
 // The members that follow those from format version 2 on. In an older file they keep their defaults.
 auto added_in_2(Is<Manifest> auto& x) { return std::tie(x.ports); }
-auto added_in_2(Is<ir::Dataflow> auto& x) { return std::tie(x.ports); }
+auto added_in_2(Is<ir::Dataflow> auto& x) { return std::tie(x.ports, x.clock); }
 auto added_in_2(Is<ir::Node> auto& x) { return std::tie(x.view, x.layout, x.scope, x.call); }
 auto added_in_2(Is<ir::Reduction> auto& x) { return std::tie(x.axis, x.segment); }
 
@@ -75,7 +75,8 @@ auto members(Is<kernels::Register> auto& x) {
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }
 auto members(Is<kernels::Schedule> auto& x) {
   return std::tie(x.scheme, x.lanes, x.maths_lanes, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.registers, x.prefetches, x.groups, x.has_own_totals);
+                  x.shuffles, x.double_buffered, x.registers, x.prefetches, x.turns, x.groups,
+                  x.has_own_totals);
 }
 
 template <class T>

@@ -47,7 +47,9 @@ class NodeEvaluator {
     std::vector<std::int64_t> extents;
   };
 
-  double apply(Op op, std::array<double, 3> x) const { return ir::evaluate(op, type_, type_, x[0], x[1], x[2]); }
+  double apply(Op op, std::array<double, 3> x) const {
+    return ir::evaluate(op, type_, type_, x[0], x[1], x[2]);
+  }
 
   void move_to(std::size_t first_axis, const Shape& extents, std::int64_t flat) {
     for (std::size_t axis = extents.rank(); axis-- > 0; flat /= extents[axis]) {
@@ -189,7 +191,8 @@ Array evaluate_compute(const ir::Node& node, const Arrays& arrays) {
 
 Array array_of(const FieldType& type, const std::vector<double>& numbers) {
   return ir::make_array(type, [&](std::span<std::byte> bytes) {
-    for (std::size_t k = 0; k < numbers.size(); ++k) ir::write_number(type.element, bytes.data(), k, numbers[k]);
+    for (std::size_t k = 0; k < numbers.size(); ++k)
+      ir::write_number(type.element, bytes.data(), k, numbers[k]);
   });
 }
 

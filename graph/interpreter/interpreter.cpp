@@ -29,7 +29,8 @@ class Interpreter::Run : ports::Stage {
   }
 
   void advance(std::uint64_t steps) override {
-    for (; steps > 0; --steps) update_states([&](NodeId state) { return graph_[state].next.value_or(state); });
+    for (; steps > 0; --steps)
+      update_states([&](NodeId state) { return graph_[state].next.value_or(state); });
   }
 
   void finish() override {}
@@ -42,8 +43,9 @@ class Interpreter::Run : ports::Stage {
 
   void show(std::size_t port, std::size_t number) override {
     const NodeId id = graph_.ports[port].node;
-    set(id, ir::make_array(graph_[id].type,
-                           [&](std::span<std::byte> to) { std::ranges::copy(slot(port, number), to.begin()); }));
+    set(id, ir::make_array(graph_[id].type, [&](std::span<std::byte> to) {
+          std::ranges::copy(slot(port, number), to.begin());
+        }));
   }
 
   void capture(std::size_t port, std::size_t number) override {

@@ -6,8 +6,8 @@
 
 namespace pinion::ir {
 
-/// What the arithmetic ops mean. A double holds any scalar exactly. `type` is that of the result, and `operand`
-/// that of the last argument.
+/// What the arithmetic ops mean. A double holds any scalar exactly. `type` is that of the result, and
+/// `operand` that of the last argument.
 double evaluate(Op op, Scalar type, Scalar operand, double a, double b = 0, double c = 0);
 /// `number` as Cast makes it.
 inline double converted(Scalar type, double number) {

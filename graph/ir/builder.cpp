@@ -95,7 +95,9 @@ Value Builder::quotient(Value index, std::int64_t divisor) {
 
 Value Builder::position(const Shape& shape, const Values& at) {
   Value flat = index(0);
-  for (std::size_t axis = 0; axis < at.size(); ++axis) flat = affine({{flat, shape[axis]}, {at[axis], 1}}, 0);
+  for (std::size_t axis = 0; axis < at.size(); ++axis) {
+    if (shape[axis] > 1) flat = affine({{flat, shape[axis]}, {at[axis], 1}}, 0);
+  }
   return flat;
 }
 
@@ -129,7 +131,8 @@ std::optional<Value> Builder::spelled_index(Value number, int& budget) {
   if (instruction.op == Op::Divide && divides_down) spelled = quotient(x[0], *constant);
   if (instruction.op == Op::Remainder && divides_down) spelled = remainder(x[0], *constant);
   // Beyond this the number would wrap round, and the index would not.
-  if (!spelled || ranges_[*spelled].low < INT32_MIN || ranges_[*spelled].high > INT32_MAX) return std::nullopt;
+  if (!spelled || ranges_[*spelled].low < INT32_MIN || ranges_[*spelled].high > INT32_MAX)
+    return std::nullopt;
   return spelled;
 }
 
@@ -199,6 +202,10 @@ std::optional<Value> Builder::simplify(Op op, const Values& args) {
     case Op::Multiply:
       if (is_literal(args[0], 1)) return args[1];
       if (is_literal(args[1], 1)) return args[0];
+      break;
+    case Op::Min:
+    case Op::Max:
+      if (is_literal(args[1], converted(first.type, op == Op::Min ? HUGE_VAL : -HUGE_VAL))) return args[0];
       break;
     case Op::Divide:
       if (const auto divisor = literal_of((*this)[args[1]]);

@@ -64,15 +64,13 @@ struct InstructionCheck {
 
   bool is_sound(const Instruction& instruction) const {
     const auto& [op, type, args, data] = instruction;
-    const auto has_extent = [&] {
-      return instruction.data[0] >= 1 && instruction.data[0] <= max_index;
-    };
+    const auto has_extent = [&] { return instruction.data[0] >= 1 && instruction.data[0] <= max_index; };
     switch (op) {
       case Op::Literal: return is_sound_literal(instruction);
       case Op::Axis: return data.size() == 1 && type == Scalar::Index && is_position(data[0], rank);
       case Op::Affine:
-        return data.size() == args.size() + 1 && type == Scalar::Index &&
-               all_are(args, Scalar::Index) && affine_bound(instruction, ranges) <= max_index;
+        return data.size() == args.size() + 1 && type == Scalar::Index && all_are(args, Scalar::Index) &&
+               affine_bound(instruction, ranges) <= max_index;
       case Op::Quotient:
         return data.size() == 1 && has_extent() && type == Scalar::Index && all_are(args, Scalar::Index);
       case Op::ToIndex:

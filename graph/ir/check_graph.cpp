@@ -165,7 +165,7 @@ void check(const Dataflow& graph) {
     require(!node.next || (node.kind == Kind::State && *node.next < graph.size() &&
                            graph[*node.next].type == node.type),
             "a state has an unsound next value");
-    if ((node.kind == Kind::State && !graph.is_changing_state(id)) || node.kind == Kind::Parameter) {
+    if ((node.kind == Kind::State && id != graph.clock) || node.kind == Kind::Parameter) {
       const auto entry = graph.named.find(node.name);
       require(entry != graph.named.end() && entry->second == id, "a state or parameter has no name");
     }
@@ -177,6 +177,9 @@ void check(const Dataflow& graph) {
     require(is_sound_name(name) && id < graph.size() && !unmet_limit(graph[id].field_type()),
             "a name is unsound");
   }
+  require(!graph.clock || (*graph.clock < graph.size() && graph.is_changing_state(*graph.clock) &&
+                           graph[*graph.clock].type == FieldType{{}, {2}, Element::Int32}),
+          "the step count is unsound");
   check_ports(graph);
 }
 

@@ -55,8 +55,8 @@ enum class Routine : std::uint8_t {
 struct Call {
   Routine routine = Routine::Fft;
   std::vector<NodeId> operands;
-  std::uint32_t axes = 0;  ///< Fft: a bit for each transformed axis.
-  bool inverse = false;    ///< Fft.
+  std::uint32_t axes = 0;                ///< Fft: a bit for each transformed axis.
+  bool inverse = false;                  ///< Fft.
   std::uint32_t result = 0;              ///< Result: a position in `later_results`.
   std::vector<FieldType> later_results;  ///< UserKernel: all but the first, which is the node itself.
   std::vector<KernelVariant> variants;
@@ -112,11 +112,11 @@ struct Dataflow {
   std::vector<Node> nodes;
   std::map<std::string, NodeId> named;  ///< States, parameters, ports and probes.
   std::vector<Port> ports;              ///< A host operator comes after those that it needs.
+  std::optional<NodeId> clock;          ///< The nameless state that counts steps, once something needs it.
 
   // These are not saved.
   Bindings bindings;
-  std::string scope;            ///< What new names start with.
-  std::optional<NodeId> clock;  ///< The nameless state that counts steps, once something needs it.
+  std::string scope;  ///< What new names start with.
 
   const Node& operator[](NodeId id) const { return nodes[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }

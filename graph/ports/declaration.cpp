@@ -41,7 +41,12 @@ Field Graph::sensor(const std::string& name, const FieldType& type, const Sensor
     call.refuse("a max_rate of 0, or at least 0.001 frames a second", fmt::format("{}", timing.max_rate));
   Field field = supplied(call, *graph_, ir::Kind::Sensor, name, type);
   add_port(*graph_,
-           {ir::PortKind::Sensor, ir::node_of(field).name, Access::node(field), {}, timing.pipelined, timing.every,
+           {ir::PortKind::Sensor,
+            ir::node_of(field).name,
+            Access::node(field),
+            {},
+            timing.pipelined,
+            timing.every,
             timing.max_rate},
            sensor);
   return field;
@@ -59,7 +64,8 @@ void Graph::actuator(const std::string& name, const Field& field, const Actuator
   if (const auto& initial = timing.initial) {
     call.expect(timing.pipelined && initial->type().axes() == field.type().axes() &&
                     ir::has_same_bytes(initial->element(), field.element()),
-                "an initial value only if it is pipelined, and of the field's type", to_string(initial->type()));
+                "an initial value only if it is pipelined, and of the field's type",
+                to_string(initial->type()));
     port.initial = Access::node(call.constant(ir::view(*initial, field.type())));
   }
   port.node = Access::node(call.copy(field, ir::Layout::Interleaved));

@@ -16,7 +16,8 @@ void Frame::assign(const Array& array) {
 }
 
 Array Frame::to_array() const {
-  return Array::filled_by(type_, [&](std::span<std::byte> bytes) { std::ranges::copy(bytes_, bytes.begin()); });
+  return Array::filled_by(type_,
+                          [&](std::span<std::byte> bytes) { std::ranges::copy(bytes_, bytes.begin()); });
 }
 
 }  // namespace pinion

@@ -151,16 +151,17 @@ void Timeline::settle() {
 
 void Timeline::finish_reset() {
   if (!is_reset_unfinished_) return;
-  for (Port& port : ports_) {
-    static_cast<Progress&>(port) = {.is_due = true};
+  for (; ports_reset_ < ports_.size(); ++ports_reset_) {
+    Port& port = ports_[ports_reset_];
     if (port.hooks().reset) port.hooks().reset();
+    static_cast<Progress&>(port) = {.is_due = true};
   }
+  each(PortKind::Sensor, [&](Port& port) { fetch(port, 0); });
   const auto clear_first_frame = [&](Port& port) {
     std::ranges::fill(waiting_frame(number_of(port), 0), std::byte{0});
     port.frames.push_back(0);
   };
   each(PortKind::Sensor, [&](Port& port) {
-    fetch(port, 0);
     if (port.frames.empty()) clear_first_frame(port);
     show(port);
   });
@@ -176,6 +177,7 @@ void Timeline::finish_reset() {
 void Timeline::reset() {
   steps_ = 0;
   is_reset_unfinished_ = true;
+  ports_reset_ = 0;
   step(0);
 }
 
@@ -195,18 +197,18 @@ void Timeline::take_turn(std::uint64_t count) {
   steps_ += count;
 }
 
-void Timeline::step(std::int64_t count, const std::atomic<bool>* should_stop) {
+void Timeline::step(std::int64_t count, const std::function<bool()>& should_end) {
   ir::check_step_count(count);
   and_finish(stage_, [&] {
     finish_reset();
     settle();
-    for (auto left = static_cast<std::uint64_t>(count);
-         left > 0 && !(should_stop != nullptr && *should_stop);) {
+    for (auto left = static_cast<std::uint64_t>(count); left > 0;) {
       std::uint64_t now = left;
       for (const Port& port : ports_) now = std::min(now, steps_to_turn(port));
       take_turn(now);
       left -= now;
       settle();
+      if (should_end && should_end()) return;
     }
   });
 }

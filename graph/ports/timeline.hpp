@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,8 +41,8 @@ class Timeline {
   Timeline(const ir::Dataflow& graph, Stage& stage);
 
   void reset();
-  /// Returns early, between steps, if `should_stop` says so after any that involved a port.
-  void step(std::int64_t count, const std::atomic<bool>* should_stop = nullptr);
+  /// Returns early if `should_end` says so after a step at which a port had its turn.
+  void step(std::int64_t count, const std::function<bool()>& should_end = {});
   /// Safe on any thread.
   std::uint64_t steps() const { return steps_; }
 
@@ -87,6 +88,7 @@ class Timeline {
   std::vector<Port> ports_;
   std::atomic<std::uint64_t> steps_ = 0;
   bool is_reset_unfinished_ = false;
+  std::size_t ports_reset_ = 0;
 };
 
 }  // namespace pinion::ports

@@ -6,6 +6,20 @@
 namespace pinion::kernels {
 namespace {
 
+constexpr std::int64_t most_row_instructions = 512;
+
+void add_terms(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& terms,
+               const std::vector<Code>& totals) {
+  const auto per_store = static_cast<std::ptrdiff_t>(ir::results_per_value(kernel.reduction));
+  for (std::ptrdiff_t k = 0; k < std::ssize(totals); ++k) {
+    const ir::Scalar type = kernel.type_of(kernel.stores[k]);
+    std::vector<Code> args(terms.begin() + k * per_store, terms.begin() + (k + 1) * per_store);
+    args.push_back(totals[k]);
+    source.line("{} = {};", totals[k].text,
+                printer.arithmetic(kernel.reduction->combine, type, type, args).text);
+  }
+}
+
 /// Loops over the terms of a serial reduction, and returns a total for each store.
 std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& kernel,
                                std::vector<Code> axes) {
@@ -18,18 +32,18 @@ std::vector<Code> print_totals(Source& source, Printer& printer, const Kernel& k
     source.line("{} {} = {};", type_name(type, lanes), totals.back().text,
                 literal_text(type, reduction.identity()));
   }
-  for (const std::int64_t extent : reduction.extents) {
+  // A filter's row is written out, so that its taps share their loads.
+  const std::int64_t row = reduction.extents.extents().back();
+  const bool writes_row_out = row * std::ssize(kernel.body.code) <= most_row_instructions;
+  for (const std::int64_t extent : writes_row_out ? leading_axes(reduction.extents) : reduction.extents) {
     axes.push_back({fmt::format("k{}", axes.size())});
     source.line("for (idx {0} = 0; {0} < {1}; ++{0})", axes.back().text, extent);
   }
   const auto loop = source.block("");
-  const std::vector<Code> terms = print_body(printer, kernel, axes);
-  const auto per_store = static_cast<std::ptrdiff_t>(ir::results_per_value(reduction));
-  for (std::ptrdiff_t k = 0; k < std::ssize(totals); ++k) {
-    const ir::Scalar type = kernel.type_of(kernel.stores[k]);
-    std::vector<Code> args(terms.begin() + k * per_store, terms.begin() + (k + 1) * per_store);
-    args.push_back(totals[k]);
-    source.line("{} = {};", totals[k].text, printer.arithmetic(reduction.combine, type, type, args).text);
+  for (std::int64_t tap = 0; tap < (writes_row_out ? row : 1); ++tap) {
+    std::vector<Code> position = axes;
+    if (writes_row_out) position.push_back(printer.affine({}, {tap}));
+    add_terms(source, printer, kernel, print_body(printer, kernel, position), totals);
   }
   return totals;
 }
@@ -124,6 +138,41 @@ Source::Block each_position(Source& source, const char* name, const std::string&
   return source.block("");
 }
 
+/// The cells of a whole work-item, in squares. Vectors run down each square's columns, which is along the
+/// rows of what the kernel reads, and are turned in registers.
+void print_turned(Source& source, const Kernel& kernel) {
+  const Schedule& schedule = kernel.schedule;
+  const int lanes = schedule.lanes;
+  const auto each_square = source.block(
+      "for (idx top = first_row; top < end_row; top += {0}) for (idx x = first_x; x < end_x; x += {0})",
+      lanes);
+  std::vector<Code> axes = split_position(source, "top", leading_axes(kernel.domain));
+  axes.back() = ramp(axes.back().text, lanes);
+  axes.emplace_back();
+  Printer printer(source, kernel, ir::whole_axes(kernel.domain), Runs::MostlyWhole);
+  std::vector<std::vector<std::string>> columns(kernel.stores.size());
+  for (int column = 0; column < lanes; ++column) {
+    axes.back() = printer.affine({{"x"}}, {1, column});
+    for (std::size_t k = 0; const Code& value : print_body(printer, kernel, axes)) {
+      const ir::Scalar type = kernel.type_of(kernel.stores[k]);
+      columns[k++].push_back(source.define(type_name(type, lanes), printer.widened(value, type)));
+    }
+  }
+  for (int row = 0; row < lanes; ++row) {
+    const auto scope = source.block("");
+    source.line("const idx row = top + {};", row);
+    std::vector<Code> values;
+    for (std::vector<std::string> numbers : columns) {
+      for (std::string& number : numbers) number = lane_of(number, row, lanes);
+      values.push_back(
+          {fmt::format("({})({})", type_name(kernel.type_of(kernel.stores[values.size()]), lanes),
+                       fmt::join(numbers, ", ")),
+           Form::Vector});
+    }
+    store_lanes(source, printer, kernel, values, lanes);
+  }
+}
+
 }  // namespace
 
 Geometry lower_map(Source& source, const Kernel& kernel) {
@@ -144,6 +193,18 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
                 across, schedule.group_rows, schedule.group_columns);
   }
   const auto in_range = source.block("if (item_y < {} && item_x < {})", row_blocks, column_blocks);
+  if (schedule.turns) {
+    source.line("const idx first_row = item_y * {0}, end_row = min(first_row + {0}, (idx){1});",
+                schedule.rows, outer.count());
+    source.line("const idx first_x = item_x * {0}, end_x = min(first_x + {0}, (idx){1});", schedule.columns,
+                columns);
+    const auto in_squares = source.block(
+        "if ((end_row - first_row) % {0} == 0 && (end_x - first_x) % {0} == 0 && first_row / {1} == (end_row "
+        "- 1) / {1})",
+        schedule.lanes, outer.extents().back());
+    print_turned(source, kernel);
+    source.line("return;");
+  }
   const auto each_row = each_position(source, "row", fmt::format("item_y * {}", schedule.rows), schedule.rows,
                                       1, outer.count());
   const std::vector<Code> outer_axes = split_position(source, "row", outer);

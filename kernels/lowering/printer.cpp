@@ -44,7 +44,9 @@ std::string Printer::read_lanes(std::uint32_t input, const Code& offset) const {
       numbers[lane] = read(1, lane_of(offset.text, lane, lanes_), 0, true);
     return fmt::format("({})({})", type, fmt::join(numbers, ", "));
   }
-  if (offset.offsets == ramp("", lanes_).offsets)
+  // A GPU splits a vector that is not aligned into scalars.
+  const bool prefers_aligned = kernel_.schedule.group_size() > 1 && offset.modulus % lanes_ == 0;
+  if (offset.offsets == ramp("", lanes_).offsets && (offset.is_multiple_of(lanes_) || !prefers_aligned))
     return read(lanes_, offset.text, 0, offset.is_multiple_of(lanes_));
 
   // Other patterns pick from the few vectors that cover them. A driver reads each of those once.

@@ -133,8 +133,10 @@ Code Printer::arithmetic(Op op, Scalar type, Scalar operand, const std::vector<C
   std::vector<std::string> x;
   for (const Code& arg : args) x.push_back(lanes == 1 ? arg.text : widened(arg, operand));
 
-  if (ir::is_comparison(op))
-    return define(type, form, as_bool(fmt::format("{} {} {}", x[0], infix_of(op), x[1]), lanes));
+  if (ir::is_comparison(op)) {
+    const std::string comparison = fmt::format("{} {} {}", x[0], infix_of(op), x[1]);
+    return define(type, form, operand == Scalar::Float64 ? as_bool(comparison, lanes) : comparison);
+  }
   if (op == Op::Select) {
     const bool needs_wide_mask = args[0].form == Form::Vector && type == Scalar::Float64;
     const std::string mask =

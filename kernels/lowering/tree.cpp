@@ -46,7 +46,8 @@ class TreeLowering {
   void sum_lanes(const std::vector<Code>& point) {
     for (std::size_t k = 0; k < kernel_.stores.size(); ++k) {
       const ir::Scalar type = kernel_.type_of(kernel_.stores[k]);
-      source_.line("{} total{}[{}];", type_name(type, lanes_), k, vectors_ / group_size_);
+      // One to spare keeps a CPU's arrays from all falling in the same sets of its cache.
+      source_.line("{} total{}[{}];", type_name(type, lanes_), k, vectors_ / group_size_ + 1);
       source_.line("{} total{}[k] = {};", each_own_vector(), k, literal_text(type, reduction_.identity()));
     }
     const std::int64_t count = tree::padded_count(reduction_.extents);
@@ -77,8 +78,10 @@ class TreeLowering {
     source_.line("{} {}[k * {} + id] = total{}[k];", each_own_vector(), shared, group_size_, number);
     barrier();
     {
+      if (group_size_ == 1) source_.line("#pragma unroll 1");  // Unrolled, it takes some drivers minutes.
       const auto each_level = source_.block("for (int upper = {}; upper > 0; upper /= 2)", vectors_ / 2);
       {
+        if (group_size_ == 1) source_.line("#pragma unroll 1");
         const auto each_pair = source_.block("for (int k = id; k < upper; k += {})", group_size_);
         const Code lower{shared + "[k]", form_};
         source_.line("{} = {};", lower.text, combine(type, {shared + "[k + upper]", form_}, lower));

@@ -42,13 +42,18 @@ bool is_sound_schedule(const Kernel& kernel) {
   if (kernel.reduction && kernel.stores.size() > max_reduction_stores) return false;
   const std::int64_t row = kernel.domain.extents().back();
   switch (s.scheme) {
-    case Scheme::Map: return s.columns % s.lanes == 0 && s.lanes <= row;
+    case Scheme::Map:
+      return s.columns % s.lanes == 0 && s.lanes <= row &&
+             (!s.turns || (!kernel.reduction && kernel.domain.rank() > 1 &&
+                           kernel.body.code.size() <= max_turned_instructions));
     case Scheme::Tree: return ir::tree::lanes % (s.lanes * s.group_size()) == 0;
     case Scheme::Scan:
       return s.columns % s.lanes == 0 && s.columns * kernel.stores.size() <= max_scan_numbers &&
              (kernel.reduction->axis + 1 == kernel.domain.rank() || row % s.lanes == 0) &&
              (s.group_size() == 1 || (s.columns == s.lanes && s.lanes <= 4 && s.group_size() <= 256));
-    case Scheme::Scatter: return kernel.domain.rank() == 1 && row <= INT32_MAX;
+    case Scheme::Scatter:
+      return kernel.domain.rank() == 1 && row <= INT32_MAX &&
+             (s.groups - 1) * s.group_size() * s.lanes <= kernel.reduction->extents.count() / 2;
     case Scheme::Tile: {
       const std::int64_t cells = std::int64_t{s.rows} * s.columns;
       const std::int64_t planes = std::ranges::count(kernel.stores, false, &Store::uniform);

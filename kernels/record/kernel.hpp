@@ -46,6 +46,8 @@ struct Schedule {
   std::int32_t registers = 0;
   /// Strip: ask for the next rows ahead of time, as the fields are too large for the cache.
   bool prefetches = false;
+  /// Map: it reads columns, so it computes squares of cells along them and turns those.
+  bool turns = false;
   /// Scatter: the count of groups, and whether each gathers its totals in local memory first.
   std::int32_t groups = 1;
   bool has_own_totals = false;
@@ -141,6 +143,8 @@ inline constexpr std::int64_t max_tile_instructions = 1 << 14;
 /// The states of a whole group. A CPU driver keeps them on its stack.
 inline constexpr std::int64_t max_tile_numbers = 1 << 16;
 inline constexpr std::size_t max_reduction_stores = 64;
+/// A turned body is printed once for each lane.
+inline constexpr std::size_t max_turned_instructions = 64;
 /// The running totals of one work-item.
 inline constexpr std::size_t max_scan_numbers = 1 << 12;
 

@@ -1,11 +1,13 @@
-add_library(random_graph OBJECT ../support/random_graph.cpp)
+add_library(random_graph OBJECT ../support/random_families.cpp ../support/random_graph.cpp)
 pinion_settings(random_graph)
+target_compile_options(random_graph PRIVATE -O0)
 target_include_directories(random_graph PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(random_graph PRIVATE Pinion::pinion GTest::gmock)
 
 pinion_test(random_graph_tests SOURCES random_graph_test.cpp $<TARGET_OBJECTS:random_graph>)
 pinion_test(engine_tests USES pinion_engine
             SOURCES fusion_test.cpp machine_test.cpp numerics_test.cpp pass_test.cpp runtime_test.cpp)
+pinion_test(host_tests SOURCES background_test.cpp port_test.cpp user_operator_test.cpp)
 pinion_test(schedule_tests USES pinion_engine SOURCES schedule_test.cpp $<TARGET_OBJECTS:random_graph>)
 
 # Oclgrind exits with 0 whatever it finds, so its output decides. It misreads some optimised vector code.

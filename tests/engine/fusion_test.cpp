@@ -113,6 +113,15 @@ TEST(TimeFusion, IsAsDeepWithAShiftedMaskAsWithAPlainOne) {
   EXPECT_EQ(depth(20), depth(0));
 }
 
+TEST(TimeFusion, DoesNotTakeTheOnlyCellOfAGridForAUniformValue) {
+  Graph g;
+  const Field u = g.state("u", {1}, 1);
+  const Field total = g.state("total", {});
+  u.next(2 * u);
+  total.next(total + slice(u, 0));
+  EXPECT_TRUE(runs_like_interpreter(g, with_schedules(Schedules::Cpu, 4)));
+}
+
 TEST(TimeFusion, SaysWhatBlocksIt) {
   Graph g;
   const Field u = random_state(g, "u", {8, 8});

@@ -48,6 +48,39 @@ TEST(Passes, DeadCodeIsDropped) {
   EXPECT_EQ(nodes_stepped(g, {"dead-code"}), 3);
 }
 
+TEST(Passes, NoiseInAnInitialValueCostsNoLaunchInAStep) {
+  Graph g;
+  const Field u = g.state("u", g.uniform({5, 6, 7}, 1));
+  u.next(u + 1);
+  Machine machine = compile(g);
+  EXPECT_EQ(launches_for(machine, 3), 3);
+  machine.reset();
+  EXPECT_TRUE(steps_like_interpreter(machine, g));
+}
+
+TEST(Passes, ConvolutionsAndProductsTakeThePathThatTheirSizeCallsFor) {
+  const auto listing = [](const std::function<Field(const Field&)>& operation) {
+    Graph g;
+    g.probe("y", operation(g.state("x", {512, 512})));
+    const plan::Plan plan = plan_for(g);
+    const auto extents = [&](std::uint32_t id) { return to_string(plan.kernels[id].kernel.extents()); };
+    return plan::list_launches(plan, extents);
+  };
+  const auto filtered = [&](const Array& filter, Method method = Method::Automatic) {
+    return listing([&](const Field& x) { return convolve(x, filter, Border::Zero, {.method = method}); });
+  };
+  using ::testing::HasSubstr;
+  using ::testing::Not;
+  const Array large = random_array({{31, 31}}, 1);
+  EXPECT_THAT(filtered(random_array({{15, 15}}, 1)), HasSubstr("{512, 512, 15, 15}"));
+  EXPECT_THAT(filtered(Array({15, 15}, std::vector(225, 0.25F))), Not(HasSubstr("15, 15}")));
+  EXPECT_THAT(filtered(large), HasSubstr("VkFFT"));
+  EXPECT_THAT(filtered(large, Method::Direct), HasSubstr("{512, 512, 31, 31}"));
+  EXPECT_THAT(listing([](const Field& x) { return matmul(x, x); }), HasSubstr("CLBlast"));
+  EXPECT_THAT(listing([](const Field& x) { return matmul(x, trim(x, {512, 8})); }),
+              Not(HasSubstr("CLBlast")));
+}
+
 TEST(Passes, CommonSubexpressionsAreSharedAndOthersAreNot) {
   Graph g;
   const Field u = g.state("u", {8});

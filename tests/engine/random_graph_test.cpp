@@ -2,10 +2,14 @@
 
 #include <array>
 
+#include "pinion/ops.hpp"
 #include "support/device.hpp"
+#include "support/random_families.hpp"
 
 namespace pinion::testing {
 namespace {
+
+[[maybe_unused]] const auto* const open_context = ::testing::AddGlobalTestEnvironment(new OpenContext);
 
 // --gtest_random_seed=N, with --gtest_shuffle, draws other graphs.
 std::uint64_t seed_for(int number) {
@@ -36,6 +40,25 @@ TEST_P(RandomGraph, AnyGraphMatchesTheInterpreter) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, RandomGraph, ::testing::Range(0, 24));
+
+/// Chance may miss a rare family, so each also has a graph of its own.
+class EachFamily : public ::testing::TestWithParam<int> {};
+
+TEST_P(EachFamily, MatchesTheInterpreterInAFeedbackLoop) {
+  const bool is_nearby = GetParam() < nearby_families;
+  Graph g;
+  const Field u = g.state("u", random_array({{21, 37}}, seed_for(GetParam())));
+  const Draw draw{g, u * 1.5, shift(u, {1, -1}, Border::Cyclic), static_cast<Border>(GetParam() % 4),
+                  static_cast<std::uint64_t>(is_nearby ? GetParam() : GetParam() - nearby_families)};
+  const Field mixed = u + (is_nearby ? nearby_family(draw) : far_family(draw));
+  u.next(cast(mixed / (1 + abs(mixed)), Element::Float32));
+  Machine machine =
+      compile(g, with_schedules(seed_for(GetParam()) / 3 % 2 == 0 ? Schedules::Gpu : Schedules::Cpu, 3));
+  EXPECT_TRUE(!is_nearby || machine.steps_per_launch() > 1) << explain(machine);
+  EXPECT_TRUE(steps_like_interpreter(machine, g, {1, 3}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, EachFamily, ::testing::Range(0, nearby_families + far_families));
 
 class EachPass : public ::testing::TestWithParam<std::string> {};
 

@@ -11,6 +11,8 @@
 namespace pinion::testing {
 namespace {
 
+[[maybe_unused]] const auto* const open_context = ::testing::AddGlobalTestEnvironment(new OpenContext);
+
 using kernels::Schedule;
 using kernels::Scheme;
 
@@ -114,6 +116,18 @@ TEST_P(EachShape, RunsAGridSmallerThanItsHalo) {
   EXPECT_TRUE(runs_under(gray_scott({1 + GetParam() % 3, 3 - GetParam() / 2}, Border::Mirror), shape()));
 }
 
+TEST_P(EachShape, CarriesNarrowStatesNoiseAndTables) {
+  Graph g;
+  const Shape grid = {19, 33 + GetParam()};
+  const Field bytes = g.state("bytes", random_array({grid, {}, Element::UInt8}, 1, 0, 256));
+  const Field halves = g.state("halves", random_array({grid, {}, Element::Float16}, 2));
+  const Field table = g.constant(random_array({{256}}, 3));
+  bytes.next(cast((shift(bytes, {1, -1}, Border::Cyclic) + g.step_number()) % 256, Element::UInt8));
+  halves.next(cast(shift(halves, {0, 1}, Border::Clamp) * g.uniform(grid, 4) + gather(table, {bytes}),
+                   Element::Float16));
+  EXPECT_TRUE(runs_under(g, shape()));
+}
+
 INSTANTIATE_TEST_SUITE_P(Stencils, EachShape, ::testing::Range<std::size_t>(0, shapes().size()));
 
 TEST(GpuSchedules, RunAsTheCostModelChoosesThem) {
@@ -129,6 +143,42 @@ TEST(GpuSchedules, RunMapsLoopsAndTrees) {
   w.next(convolve(w, g.constant(random_array({{13, 11}, {}}, 1)), Border::Clamp) - field_reduce_min(w));
   EXPECT_TRUE(runs_like_interpreter(g, with_schedules(Schedules::Gpu), {1}));
 }
+
+class EachFamilyOfSchedules : public ::testing::TestWithParam<Schedules> {
+ protected:
+  void expect_right(const Field& x) { g.probe("probe " + std::to_string(probes_++), x); }
+  void TearDown() override { EXPECT_TRUE(runs_like_interpreter(g, with_schedules(GetParam()), {0})); }
+
+  Graph g;
+
+ private:
+  int probes_ = 0;
+};
+
+TEST_P(EachFamilyOfSchedules, RunsScans) {
+  const Field u = random_state(g, "u", {3, 300, 20});
+  expect_right(cumsum(u, 1) + cumsum(u * u, 1));
+  expect_right(cumsum(random_state(g, "pairs", {9, 531}, {2}), 1));
+  expect_right(cumsum(cast(100 * random_state(g, "long", {20'001}), Element::Int32), 0));
+}
+
+TEST_P(EachFamilyOfSchedules, RunsScatters) {
+  const Field u = random_state(g, "u", {90, 101});
+  expect_right(histogram(u, 7, -0.9, 1));
+  expect_right(scatter_add(g.full({{5}}), {6 * u}, u - 0.5));
+  expect_right(scatter_add(u, {100 * u, 99 * sq(u)}, u));
+}
+
+TEST_P(EachFamilyOfSchedules, ReadsPatternsAndWritesInterleavedPlanes) {
+  for (const Shape& grid : {Shape{3, 64}, Shape{33, 35}}) {
+    const Field u = random_state(g, to_string(grid), grid);
+    expect_right(flip(u) + trim(upsample(downsample(u)), grid) + reshape(transpose(u), grid));
+    expect_right(concat({u, pad(u, {0, 20}, {0, 1})}, 1));
+    g.actuator("out " + to_string(grid), color_field(u, -u, sq(u)), [](const Frame&) {});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Schemes, EachFamilyOfSchedules, ::testing::Values(Schedules::Gpu, Schedules::Cpu));
 
 // Shows that Oclgrind would report a race.
 TEST(Canary, LacksItsBarriers) {

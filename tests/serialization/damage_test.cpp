@@ -4,7 +4,9 @@
 
 #include "blocks.hpp"
 #include "encoding.hpp"
+#include "ir/check.hpp"
 #include "saved_run.hpp"
+#include "support/plans.hpp"
 
 namespace pinion::testing {
 namespace {
@@ -158,6 +160,42 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
   for (std::size_t k = 0; k < edits.size(); ++k) {
     write(edits[k]);
     EXPECT_THAT([&] { restore(path); }, fails_with(path.string(), "unsound")) << "edit " << k;
+  }
+}
+
+TEST(EditedRecords, OfCallsScansScattersAndPortsAreRefusedIfTheyCouldReachOutside) {
+  Graph g;
+  const Field x = g.sensor("in", {{20, 32}, {3}}, [](Frame&) { return false; });
+  g.probe("y", cumsum(real_part(fft(x)), 0) + sum(histogram(x, 5, 0, 1)));
+  const ir::Dataflow graph = *ir::Access::graph(g);
+  const plan::Plan plan = plan_for(g, with_schedules(Schedules::Gpu));
+  const auto kernel = [](plan::Plan& p, kernels::Scheme scheme) -> kernels::Kernel& {
+    return std::ranges::find(p.kernels, scheme,
+                             [](const auto& record) { return record.kernel.schedule.scheme; })
+        ->kernel;
+  };
+  const ir::NodeId call = *plan.calls().begin();
+  using enum kernels::Scheme;
+  const std::vector<std::function<void(ir::Dataflow&, plan::Plan&)>> edits = {
+      [&](auto&, plan::Plan& p) { kernel(p, Scatter).schedule.groups = 1 << 20; },
+      [&](auto&, plan::Plan& p) { kernel(p, Scatter).domain = {6}; },
+      [&](auto&, plan::Plan& p) { kernel(p, Scatter).inputs[0].interleaved = 7; },
+      [&](auto&, plan::Plan& p) { kernel(p, Scan).reduction->axis = 2; },
+      [&](auto&, plan::Plan& p) { kernel(p, Scan).reduction->segment = 0; },
+      [&](ir::Dataflow& edited, auto&) { edited.nodes[call].call->axes = 8; },
+      [&](ir::Dataflow& edited, auto&) { edited.nodes[call].call->operands = {0}; },
+      [&](ir::Dataflow& edited, auto&) { edited.ports[0].every = 0; },
+      [&](ir::Dataflow& edited, auto&) { edited.ports.clear(); }};
+  const auto check = [](const ir::Dataflow& checked, const plan::Plan& records) {
+    ir::check(checked);
+    plan::check(records, checked);
+  };
+  EXPECT_NO_THROW(check(graph, plan));
+  for (std::size_t k = 0; k < edits.size(); ++k) {
+    ir::Dataflow edited_graph = graph;
+    plan::Plan edited_plan = plan;
+    edits[k](edited_graph, edited_plan);
+    EXPECT_THROW(check(edited_graph, edited_plan), Error) << "edit " << k;
   }
 }
 

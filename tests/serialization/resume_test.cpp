@@ -2,6 +2,7 @@
 
 #include "saved_run.hpp"
 #include "support/random_graph.hpp"
+#include "support/streams.hpp"
 
 namespace pinion::testing {
 namespace {
@@ -123,6 +124,48 @@ TEST(Checkpoint, OfFormatVersion1OpensWhole) {
   resumed.reset();
   reference.reset();
   EXPECT_TRUE(same_fields(resumed, reference));
+}
+
+/// The graph in version-2.pinion. It uses all that version 2 added to the IR, but for a user's OpenCL C.
+Graph version_2_graph(const Bindings& bindings) {
+  Graph g;
+  const Shape grid = {6, 9};
+  const Scope scope = g.scope("v2");
+  const Field frame =
+      g.sensor("in", {grid}, std::get<Sensor>(bindings.at("v2/in")), {.pipelined = true, .every = 2});
+  const Field total = g.host_operator("total", {frame}, {}, std::get<HostOperator>(bindings.at("v2/total")));
+  const Field z = g.state("z", random_array({grid, {}, Element::Complex64}, 1));
+  const Field color = g.state("color", color_field(g.uniform(grid, 2)));
+  const Field half = g.state("half", grid, 0.1, Element::Float16);
+  const Field u = magnitude(z);
+  z.next(complex(cumsum(u, 1) / 9, scatter_add(u, {5 * u, 7 * u}, g.uniform(grid, 3))) / (2 + total / 99));
+  color.next(upsample(downsample(color, 3), 3) * 0.5 + u / 2);
+  half.next(cast(half + field_reduce_median(cast(upsample(u), Element::Float64)), Element::Float16));
+  g.probe("spectrum", round(real_part(fft(cast(9 * u, Element::Int32)))) + 0);
+  g.actuator("out", frame + u, std::get<Actuator>(bindings.at("v2/out")), {true, 3, random_array({grid}, 4)});
+  return g;
+}
+
+TEST(Checkpoint, OfFormatVersion2OpensWhole) {
+  const std::array<Recorder, 2> sinks;
+  const auto bindings = [&](std::size_t k) {
+    return Bindings{{"v2/in", CountingSource().sensor()},
+                    {"v2/total", RunningTotal().function()},
+                    {"v2/out", sinks.at(k).actuator()}};
+  };
+  RestoreOptions options;
+  options.bindings = bindings(0);
+  Machine resumed = restore(beside_this_program("version-2.pinion"), options);
+  Interpreter reference(version_2_graph(bindings(1)));
+  EXPECT_EQ(resumed.steps(), reference.step(7));
+  sinks[1].seen->clear();
+  EXPECT_TRUE(same_fields(resumed, reference));
+  EXPECT_EQ(resumed.step(6), reference.step(6));
+  EXPECT_TRUE(same_fields(resumed, reference));
+  resumed.reset();
+  reference.reset();
+  EXPECT_TRUE(same_fields(resumed, reference));
+  EXPECT_EQ(*sinks[0].seen, *sinks[1].seen);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,14 @@ inline ::testing::AssertionResult runs_like_interpreter(const Graph& graph, cons
   Machine machine = compile(graph, options);
   return steps_like_interpreter(machine, graph, counts);
 }
+
+/// A GPU's driver takes up to a second to make a context, so a program of many small machines keeps one open.
+class OpenContext : public ::testing::Environment {
+  void SetUp() override { machine_ = compile(Graph()); }
+  void TearDown() override { machine_.reset(); }
+
+  std::optional<Machine> machine_;
+};
 
 inline std::uint64_t launches_for(Machine& machine, int steps) {
   const std::uint64_t before = machine.launches();

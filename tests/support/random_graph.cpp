@@ -6,9 +6,13 @@
 
 #include "pinion/ops.hpp"
 #include "support/checks.hpp"
+#include "support/random_families.hpp"
 
 namespace pinion::testing {
 namespace {
+
+/// The size of a state's values.
+double scale_of(Element element) { return element == Element::Int32 || element == Element::UInt8 ? 200 : 1; }
 
 class Generator {
  public:
@@ -22,11 +26,13 @@ class Generator {
     const Element usual = below(5) == 0 ? Element::Float64 : Element::Float32;
     std::vector<Field> states;
     for (int k = 0, count = 1 + below(3); k < count; ++k) {
-      const Element element = below(8) == 0 ? Element::Float64 : usual;
+      const Element element = below(4) == 0 ? static_cast<Element>(below(9)) : usual;
       const Shape tensor =
           below(6) != 0 ? Shape{} : Shape{reads_ == Reads::Anywhere && below(2) == 0 ? 35 : 2};
-      states.push_back(graph_.state("s" + std::to_string(k), array({grid_, tensor, element})));
-      pool_.push_back(scalar_part(states.back()));
+      states.push_back(graph_.state(
+          "s" + std::to_string(k),
+          random_array({grid_, tensor, element}, random_(), -scale_of(element), scale_of(element))));
+      pool_.push_back(real_part(scalar_part(states.back())) / scale_of(element));
     }
     gain_ = graph_.parameter("gain", 0.7);
     if (below(3) == 0) {
@@ -43,9 +49,10 @@ class Generator {
     for (const Field& state : states) {
       // A state may take another's value as it is; the others stay within (-1, 1).
       const Field& other = states[below(std::ssize(states))];
-      const Field mixed = 0.5 * state + pool_.back() + pick();
+      const Field mixed = 0.5 / scale_of(state.element()) * state + pool_.back() + pick();
       const bool copies = &state != states.data() && other.type() == state.type() && below(5) == 0;
-      state.next(copies ? other : cast(mixed / (1 + abs(mixed)), state.element()));
+      state.next(copies ? other
+                        : cast(mixed / (1 + abs(mixed)) * scale_of(state.element()), state.element()));
     }
     if (below(2) == 0) graph_.probe("probe", below(2) == 0 ? pick() : reduction(pool_.back()));
     return graph_;
@@ -100,6 +107,10 @@ class Generator {
     const Field b = pick();
     if (reads_ == Reads::Anywhere && below(3) == 0) return far_operation(a, b);
     const Border rule = border();
+    if (below(2) == 0) {
+      const Draw draw{graph_, a, b, rule, random_()};
+      return reads_ == Reads::Anywhere && below(2) == 0 ? far_family(draw) : nearby_family(draw);
+    }
     switch (below(13)) {
       case 0: return a * b + gain_;
       case 1: return a - gain_ * b;

@@ -11,8 +11,8 @@ enum class Reads : std::uint8_t {
   Anywhere,  ///< With reductions, far shifts, large tensors, and filters that change the grid.
 };
 
-/// Several states on `grid` with stages, mixed borders, masks, parameters and probes. It uses only exact
-/// arithmetic, and its values stay finite and varied.
+/// Several states of any element on `grid`, with operators of every family, mixed borders, parameters and
+/// probes. It uses only exact arithmetic, and its values stay finite and varied.
 Graph random_graph(std::uint64_t seed, const Shape& grid, Reads reads);
 
 }  // namespace pinion::testing

@@ -158,7 +158,9 @@ std::vector<Estimate> best_tiles(const kernels::Kernel& kernel, const plan::Targ
 
 double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
-  const double instructions = work.points * (work.arithmetic + 3 * access_cost * work.loads);
+  // Neighbours along a row share their vectors of 4.
+  const double loads = work.loaded_rows + (work.loads - work.loaded_rows) / 4;
+  const double instructions = work.points * (work.arithmetic + 3 * access_cost * loads);
   return launch_seconds + std::max(work.bytes / bytes_per_second,
                                    instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
                               target.compute_units;

@@ -48,7 +48,7 @@ class SectionBuilder {
   std::vector<Result> initial_results() {
     std::vector<Result> results;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].kind != ir::Kind::State || !compilation_.outputs.contains(id)) continue;
+      if (graph_[id].kind != ir::Kind::State) continue;
       const NodeId initial = graph_[id].initial;
       if (graph_[initial].kind == ir::Kind::Constant) {
         compilation_.plan.initial_uploads.push_back({initial, compilation_.home(id)});

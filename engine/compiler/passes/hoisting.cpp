@@ -43,6 +43,12 @@ void hoist(Compilation& compilation) {
     }
   }
   for (const NodeId root : roots) consider(root, graph[root].type.grid);
+  // A call that runs only once must leave all its results.
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const std::optional<ir::Call>& call = graph[id].call;
+    if (call && call->routine == ir::Routine::Result && compilation.hoisted.contains(call->operands[0]))
+      compilation.hoisted.insert(id);
+  }
 }
 
 }  // namespace pinion::compiler

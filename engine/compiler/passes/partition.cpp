@@ -215,7 +215,8 @@ class Partitioner {
     bool is_own = source_domain == (follows_terms ? node.reduction->extents : domain_of(node.type));
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
       is_own = is_own &&
-               ir::is_axis(node.body[indices[axis]], axis + (follows_terms ? node.type.axes().rank() : 0));
+               (source.axes()[axis] == 1 ||
+                ir::is_axis(node.body[indices[axis]], axis + (follows_terms ? node.type.axes().rank() : 0)));
     }
     for (const Site site : from.sites) {
       to.sites.insert(is_own || indices.empty()

@@ -17,7 +17,8 @@ constexpr std::int64_t gpu_group_size = 256;
 constexpr std::int64_t cpu_points_per_item = 1 << 14;
 
 constexpr std::int64_t gpu_patch_columns = 4;
-constexpr std::int64_t cpu_patch_columns = 64;
+constexpr std::int64_t cpu_patch_rows = 256;
+constexpr std::int64_t cpu_patch_columns = 16;
 constexpr std::int64_t gpu_groups_per_unit = 8;
 constexpr std::int64_t fewest_scatter_terms = 2048;
 
@@ -25,32 +26,39 @@ std::int32_t power_of_two_below(std::int64_t a, std::int64_t b) {
   return static_cast<std::int32_t>(std::bit_floor(static_cast<std::uint64_t>(std::min(a, b))));
 }
 
-/// Whether some load runs down its register's rows as the kernel moves along its own.
-bool transposes(const Kernel& kernel) {
-  const std::size_t last = kernel.domain.rank() - 1;
-  std::vector<bool> moves_along;
-  std::vector<bool> moves_down;
-  for (const ir::Instruction& code : kernel.body.code) {
-    const auto follows = [&](const std::vector<bool>& moves, std::size_t axis) {
-      return ir::is_axis(code, axis) ||
-             (code.type == ir::Scalar::Index &&
-              std::ranges::any_of(code.args, [&](ir::Value arg) { return moves[arg]; }));
-    };
-    if (code.op == ir::Op::Load && !code.args.empty() && !moves_along[code.args.back()] &&
-        moves_down[code.args.back()] &&
-        std::ranges::any_of(code.args, [&](ir::Value arg) { return moves_along[arg]; })) {
-      return true;
+/// The loads that run along their registers' rows as the kernel moves along its own, and those that do so as
+/// it moves down.
+struct Directions {
+  explicit Directions(const Kernel& kernel) {
+    const std::size_t last = kernel.domain.rank() - 1;
+    std::vector<bool> moves_along;
+    std::vector<bool> moves_down;
+    for (const ir::Instruction& code : kernel.body.code) {
+      const auto follows = [&](const std::vector<bool>& moves) {
+        return std::ranges::any_of(code.args, [&](ir::Value arg) { return moves[arg]; });
+      };
+      if (code.op == ir::Op::Load && follows(moves_along)) {
+        if (moves_along[code.args.back()]) {
+          ++along;
+        } else if (moves_down[code.args.back()]) {
+          ++down;
+        }
+      }
+      const bool is_index = code.type == ir::Scalar::Index;
+      moves_along.push_back(ir::is_axis(code, last) || (is_index && follows(moves_along)));
+      moves_down.push_back(ir::is_axis(code, last - 1) || (is_index && follows(moves_down)));
     }
-    moves_along.push_back(follows(moves_along, last));
-    moves_down.push_back(follows(moves_down, last - 1));
   }
-  return false;
-}
+
+  int along = 0;
+  int down = 0;
+};
 
 void shape_map(Kernel& kernel, const plan::Target& target) {
   Schedule& schedule = kernel.schedule;
   const std::int64_t row = kernel.domain.extents().back();
-  const bool is_patch = transposes(kernel);
+  const Directions loads(kernel);
+  const bool is_patch = loads.down > 0;
   if (!target.cpu_schedules) {
     schedule.columns = schedule.lanes;
     if (!is_patch) return;
@@ -63,7 +71,9 @@ void shape_map(Kernel& kernel, const plan::Target& target) {
   const std::int64_t points = std::max<std::int64_t>(1, cpu_points_per_item / terms);
   schedule.columns = static_cast<std::int32_t>(
       round_up(std::min({row, points, is_patch ? cpu_patch_columns : row}), schedule.lanes));
-  schedule.rows = static_cast<std::int32_t>(divide_up(points, schedule.columns));
+  schedule.rows = static_cast<std::int32_t>(is_patch ? cpu_patch_rows : divide_up(points, schedule.columns));
+  schedule.turns = loads.down > loads.along && !kernel.reduction && schedule.lanes > 1 &&
+                   kernel.body.code.size() <= kernels::max_turned_instructions;
 }
 
 void shape_scan(Kernel& kernel, const plan::Target& target) {
@@ -82,8 +92,9 @@ void shape_scan(Kernel& kernel, const plan::Target& target) {
   }
   const std::int64_t runs =
       divide_up(std::min(kernel.domain[kernel.reduction->axis], kernel.reduction->segment), ir::scan::run);
-  const std::int32_t size = schedule.group_columns;
-  schedule.group_rows = power_of_two_below(std::min<std::int64_t>(runs, is_along_rows ? 32 : 16), size);
+  // Along rows a small group waits least at its barriers; across them a wide one reads whole cache lines.
+  const std::int32_t size = is_along_rows ? std::min(schedule.group_columns, 64) : schedule.group_columns;
+  schedule.group_rows = power_of_two_below(std::min<std::int64_t>(runs, is_along_rows ? size : 16), size);
   schedule.group_columns = size / schedule.group_rows;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 #include <tuple>
 
@@ -33,13 +34,26 @@ ir::Expression unrolled(const ir::Node& node) {
   return builder.finish({total});
 }
 
-/// The number that `source` is known to hold at `at`.
-std::optional<double> known_number(const ir::Node& source, const ir::Builder& builder, const Values& at) {
-  if (source.kind == ir::Kind::Compute && !source.reduction)
-    return ir::literal_of(source.body[source.body.results[0]]);
-  if (source.kind != ir::Kind::Constant) return std::nullopt;
+/// The number that `source` is known to hold at `at`. It looks through a few nodes that each make one load,
+/// as flipping or converting a filter does.
+std::optional<double> known_number(const ir::Dataflow& graph, NodeId id, const ir::Builder& builder,
+                                   const Values& at, int depth = 4) {
+  const ir::Node& source = graph[id];
+  const bool is_formula = source.kind == ir::Kind::Compute && !source.reduction;
+  if (const auto number = is_formula ? ir::literal_of(source.body[source.body.results[0]]) : std::nullopt)
+    return number;
   const auto position = ir::constant_position(builder.written(), at, source.type.axes());
-  return position ? std::optional(source.data->at(*position)) : std::nullopt;
+  if (position && source.kind == ir::Kind::Constant) return source.data->at(*position);
+  if (!position || !is_formula || depth == 0 ||
+      std::ranges::count(source.body.code, Op::Load, &ir::Instruction::op) != 1)
+    return std::nullopt;
+  ir::Builder inner({});
+  const auto load = [&](NodeId input, ir::Scalar type, const Values& indices) {
+    const auto number = known_number(graph, input, inner, indices, depth - 1);
+    return number ? inner.literal(type, *number) : inner.load(input, type, indices);
+  };
+  return ir::literal_of(
+      inner[inner.splice(source.body, inner.indices(source.type.axes(), *position), load)[0]]);
 }
 
 /// The node that `node` merely copies.
@@ -71,7 +85,7 @@ void fold_constants(Compilation& compilation) {
     if (node.kind != ir::Kind::Compute) continue;
     node.body =
         ir::with_loads(node, [&](ir::Builder& builder, NodeId source, ir::Scalar type, const Values& at) {
-          const auto number = known_number(compilation.graph[source], builder, at);
+          const auto number = known_number(compilation.graph, source, builder, at);
           return number ? builder.literal(type, *number) : builder.load(source, type, at);
         });
   }
@@ -113,15 +127,27 @@ void share_common_subexpressions(Compilation& compilation) {
 }
 
 void remove_dead_code(Compilation& compilation) {
-  const ir::Dataflow& graph = compilation.graph;
-  std::vector<NodeId> roots = compilation.rules();
-  for (const auto& [original, id] : compilation.outputs) {
-    roots.push_back(id);
-    if (graph[id].kind == ir::Kind::State) roots.push_back(graph[id].initial);
-  }
+  ir::Dataflow& graph = compilation.graph;
+  const Dependencies dependencies(graph);
   compilation.live.assign(graph.size(), false);
-  for (const NodeId id : Dependencies(graph).needed_by(roots, [](NodeId) { return false; }))
-    compilation.live[id] = true;
+  const auto keep = [&](const std::vector<NodeId>& outputs) {
+    std::vector<NodeId> roots;
+    for (const NodeId id : outputs) {
+      roots.insert(roots.end(), {id, graph[id].next.value_or(id),
+                                 graph[id].kind == ir::Kind::State ? graph[id].initial : id});
+    }
+    for (const NodeId id : dependencies.needed_by(roots, [](NodeId) { return false; }))
+      compilation.live[id] = true;
+  };
+  std::vector<NodeId> outputs;
+  for (const auto& [original, id] : compilation.outputs) {
+    if (id != graph.clock) outputs.push_back(id);
+  }
+  keep(outputs);
+  if (!graph.clock) return;
+  // Noise in initial values alone does not need the step count to advance.
+  if (!compilation.live[*graph.clock]) graph.nodes[*graph.clock].next.reset();
+  keep({*graph.clock});
 }
 
 }  // namespace pinion::compiler

@@ -108,7 +108,10 @@ class StencilBuilder {
     if (is_table && node.type.count() > most_table_entries)
       return refuse("lies on another grid than the states it feeds");
     const auto load = [&](NodeId source, ir::Scalar type, const Values& at) {
-      const std::optional<Value> value = read(source, at);
+      // On a grid of one point, even the only cell is no uniform value.
+      const bool takes_cell =
+          node.type.grid != grid_ && graph_[source].type.grid == grid_ && planes_.contains(source);
+      const std::optional<Value> value = takes_cell ? std::nullopt : read(source, at);
       if (!value) refuse("reads far from its own point");
       return value ? *value : builder_.literal(type, 0);
     };

@@ -1,6 +1,7 @@
 #include "passes/workload.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace pinion::compiler {
 
@@ -42,6 +43,11 @@ MapWorkload::MapWorkload(const kernels::Kernel& kernel)
              (kernel.reduction ? kernel.reduction->extents.count() : 1)),
       arithmetic(ir::arithmetic_cost(kernel.body)),
       loads(std::ranges::count(kernel.body.code, Op::Load, &ir::Instruction::op)) {
+  std::set<std::pair<std::int64_t, std::vector<Value>>> rows;
+  for (const auto& [op, type, args, data] : kernel.body.code) {
+    if (op == Op::Load) rows.insert({data[0], {args.begin(), args.end() - (args.empty() ? 0 : 1)}});
+  }
+  loaded_rows = static_cast<double>(rows.size());
   for (const auto* registers : {&kernel.inputs, &kernel.outputs}) {
     for (const kernels::Register& reg : *registers) bytes += reg.bytes();
   }

@@ -28,7 +28,8 @@ struct MapWorkload {
   double points = 0;
   double arithmetic = 0;
   double loads = 0;
-  double bytes = 0;  ///< In all.
+  double loaded_rows = 0;  ///< Loads that differ only along the row count as one.
+  double bytes = 0;        ///< In all.
 };
 
 }  // namespace pinion::compiler

@@ -66,7 +66,8 @@ class Graph {
   Field normal(const Shape& grid, std::uint64_t seed, Element element = Element::Float32,
                const Shape& tensor = {}, Location at = Location());
 
-  /// Gives a field's value from its indices: an int32 field for each axis. `gather` loads at formulas of them.
+  /// Gives a field's value from its indices: an int32 field for each axis. `gather` loads at formulas of
+  /// them.
   using Formula = std::function<Field(const std::vector<Field>& indices)>;
   /// A user's operator. It fuses, and is saved, like any other.
   Field compute(const Shape& grid, const Formula& formula, Location at = Location());

@@ -28,14 +28,13 @@ void sort(std::vector<Term>& terms) {
 
 Term midway(const Term& a, const Term& b) { return pick(equal(a, b), a, a * 0.5 + b * 0.5); }
 
-/// Int32 words that sort as `x` does, the most significant first. NaN comes last.
+/// Int32 words that sort as `x` does, the most significant first. Those of NaN are arbitrary.
 std::vector<Term> key_of(const Term& x) {
   if (x.type() == Scalar::Int32) return {x};
   const Term high = x.apply(Op::HighBits);
   const Term sign = high >> 31;
   std::vector<Term> words = {high ^ (sign & INT32_MAX)};
   if (x.type() == Scalar::Float64) words.push_back(x.apply(Op::LowBits) ^ sign ^ INT32_MIN);
-  for (Term& word : words) word = pick(unequal(x, x), INT32_MAX, word);
   return words;
 }
 
@@ -97,7 +96,7 @@ Field term_of_rank(const Call& call, const Terms& terms, const TermAt& term, std
   return fold(call, Op::Min, terms, [&](Point& point, const Values& at, const Values& k) {
     const Term x = term(point, at, k);
     const Term unless_low = is_wide ? pick(low_word(point, at, k) < point.element(low, at), infinity, x) : x;
-    return pick(key_of(x)[0] < point.element(high, at), infinity, unless_low);
+    return pick(unequal(x, x), x, pick(key_of(x)[0] < point.element(high, at), infinity, unless_low));
   });
 }
 

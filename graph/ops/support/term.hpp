@@ -29,7 +29,7 @@ concept EitherIsTerm = std::same_as<A, Term> || std::same_as<B, Term>;
 
 template <class A, class B>
   requires EitherIsTerm<A, B>
-const Term& term_among(const A& a, const B& b) {
+Term term_among(const A& a, const B& b) {
   if constexpr (std::same_as<A, Term>) {
     return a;
   } else {
@@ -39,7 +39,7 @@ const Term& term_among(const A& a, const B& b) {
 
 template <class A, EitherIsTerm<A> B>
 Term apply(Op op, const A& a, const B& b) {
-  const Term& model = term_among(a, b);
+  const Term model = term_among(a, b);
   return {model.builder, model.builder->apply(op, {model.like(a).value, model.like(b).value})};
 }
 
@@ -62,7 +62,7 @@ template <class A, EitherIsTerm<A> B> Term greatest(const A& a, const B& b) { re
 
 template <class A, EitherIsTerm<A> B>
 Term pick(const Term& condition, const A& if_true, const B& if_false) {
-  const Term& model = term_among(if_true, if_false);
+  const Term model = term_among(if_true, if_false);
   const Values args = {condition.value, model.like(if_true).value, model.like(if_false).value};
   return {model.builder, model.builder->apply(Op::Select, args)};
 }

@@ -21,13 +21,17 @@ struct Filtering {
 };
 
 /// y(p) = sum over k of filter(k) x(p + k - origin). The filter has as many grid axes as `x`.
-Field cross_correlate(const Field& x, const Operand& filter, Border border, const Filtering& filtering = {}, Location at = Location());
+Field cross_correlate(const Field& x, const Operand& filter, Border border, const Filtering& filtering = {},
+                      Location at = Location());
 /// `cross_correlate` with the filter reversed.
-Field convolve(const Field& x, const Operand& filter, Border border, const Filtering& filtering = {}, Location at = Location());
+Field convolve(const Field& x, const Operand& filter, Border border, const Filtering& filtering = {},
+               Location at = Location());
 
 /// Runs one 1-D filter along each row of a 2-D field, then another down each column.
-Field cross_correlate_separable(const Field& x, const Operand& row_filter, const Operand& column_filter, Border border, Location at = Location());
-Field convolve_separable(const Field& x, const Operand& row_filter, const Operand& column_filter, Border border, Location at = Location());
+Field cross_correlate_separable(const Field& x, const Operand& row_filter, const Operand& column_filter,
+                                Border border, Location at = Location());
+Field convolve_separable(const Field& x, const Operand& row_filter, const Operand& column_filter,
+                         Border border, Location at = Location());
 /// The filter reaches 4 `sigma` along each grid axis.
 Field gaussian_blur(const Field& x, double sigma, Border border = Border::Clamp, Location at = Location());
 
@@ -37,11 +41,16 @@ Field cross_correlate_bank(const Field& x, const Operand& filters, Border border
 // Frames: `x` holds B images of P channels, as vectors with plane b P + i. B is `batch`.
 
 /// y[(b F + f) P + i] is x[b P + i] correlated with filters[f P + i].
-Field project_frame(const Field& x, const Field& filters, Border border, const Filtering& filtering = {}, Integer batch = 1, Location at = Location());
+Field project_frame(const Field& x, const Field& filters, Border border, const Filtering& filtering = {},
+                    Integer batch = 1, Location at = Location());
 /// y[(b F + f) P + i] is x[b P + i] convolved with filters[i F + f].
-Field back_project_frame(const Field& x, const Field& filters, Border border, const Filtering& filtering = {}, Integer batch = 1, Location at = Location());
+Field back_project_frame(const Field& x, const Field& filters, Border border, const Filtering& filtering = {},
+                         Integer batch = 1, Location at = Location());
 /// y[(f P + i) B + b] is x[b P + i] correlated with filters[b F + f]. Upsampling applies to the filters.
-Field cross_correlate_filter_adjoint(const Field& x, const Field& filters, Border border, const Filtering& filtering = {}, Integer batch = 1, Location at = Location());
-Field convolve_filter_adjoint(const Field& x, const Field& filters, Border border, const Filtering& filtering = {}, Integer batch = 1, Location at = Location());
+Field cross_correlate_filter_adjoint(const Field& x, const Field& filters, Border border,
+                                     const Filtering& filtering = {}, Integer batch = 1,
+                                     Location at = Location());
+Field convolve_filter_adjoint(const Field& x, const Field& filters, Border border,
+                              const Filtering& filtering = {}, Integer batch = 1, Location at = Location());
 
 }  // namespace pinion

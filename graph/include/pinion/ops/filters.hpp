@@ -31,12 +31,16 @@ Field oriented_non_maximum_suppression(const Field& x, const Field& angle, Locat
 // Smoothing that keeps edges.
 
 /// Over a window with odd sides of `side`.
-Field median_filter(const Field& x, Integer side = 3, Border border = Border::Clamp, Location at = Location());
+Field median_filter(const Field& x, Integer side = 3, Border border = Border::Clamp,
+                    Location at = Location());
 /// The mean of the neighbours q, weighted by spatial(q - p) exp(-(x(p) - x(q))^2 / sigma^2).
-Field bilateral_filter(const Field& x, const Operand& spatial, const Operand& sigma, Border border = Border::Clamp, Location at = Location());
+Field bilateral_filter(const Field& x, const Operand& spatial, const Operand& sigma,
+                       Border border = Border::Clamp, Location at = Location());
 /// The running sum along each row of 1 + (spatial_sigma / range_sigma) |the step in x|.
-Field domain_transform_rows(const Field& x, double spatial_sigma, double range_sigma, Location at = Location());
-/// The mean of the row's points whose `domain`, which must not fall along a row, is within `radius` of this one's.
+Field domain_transform_rows(const Field& x, double spatial_sigma, double range_sigma,
+                            Location at = Location());
+/// The mean of the row's points whose `domain`, which must not fall along a row, is within `radius` of this
+/// one's.
 Field domain_filter_rows(const Field& x, const Field& domain, double radius, Location at = Location());
 /// The same down each column. `domain` is transposed, as `domain_transform_rows(transpose(x), ...)` gives it.
 Field domain_filter_columns(const Field& x, const Field& domain, double radius, Location at = Location());

@@ -42,7 +42,8 @@ Field argmax(const Field& x, const Axes& axes = {}, Location at = Location());
 /// Running sums along one axis.
 Field cumsum(const Field& x, int axis, Location at = Location());
 /// How many numbers of `x` fall in each of `bins` equal parts of [low, high].
-Field histogram(const Field& x, Integer bins, const Operand& low, const Operand& high, Location at = Location());
+Field histogram(const Field& x, Integer bins, const Operand& low, const Operand& high,
+                Location at = Location());
 
 /// `x` over the sum of its magnitudes on the grid.
 Field normalize_l1(const Field& x, Location at = Location());

@@ -17,7 +17,8 @@ Field slice(const Field& x, const Field& index, Location at = Location());
 /// The corner of the grid at the origin.
 Field trim(const Field& x, const Shape& grid, Location at = Location());
 /// `x` with a box replaced by `value`: a number, a 0-D field, or a field on the box or on the whole grid.
-Field assign(const Field& x, const std::vector<Range>& ranges, const Operand& value, Location at = Location());
+Field assign(const Field& x, const std::vector<Range>& ranges, const Operand& value,
+             Location at = Location());
 
 /// Joins fields of one type along a new first grid axis.
 Field stack(const std::vector<Field>& fields, Location at = Location());
@@ -50,15 +51,18 @@ Field replicate(const Field& x, const Shape& grid, Location at = Location());
 Field spread(const Field& x, std::size_t axis, Integer length, Location at = Location());
 
 /// Adds points before and after each grid axis.
-Field pad(const Field& x, const Shape& before, const Shape& after, Border border = Border::Zero, Location at = Location());
+Field pad(const Field& x, const Shape& before, const Shape& after, Border border = Border::Zero,
+          Location at = Location());
 /// Pads for an FFT: `x` stays at the origin, and what lies before it wraps round to the end.
 Field expand(const Field& x, Border border, const Shape& grid, Location at = Location());
 /// A grid with sides of `side` that holds, as a vector, that point of every window inside `x`.
 Field subfields(const Field& x, Integer side, Location at = Location());
 
 /// y(p) = x(indices[0](p), indices[1](p), ...), truncated. Axes without an index stay whole.
-Field gather(const Field& x, const std::vector<Operand>& indices, Border border = Border::Clamp, Location at = Location());
+Field gather(const Field& x, const std::vector<Operand>& indices, Border border = Border::Clamp,
+             Location at = Location());
 /// `x` with each of `values` added at the grid point that `indices` name there, if there is one.
-Field scatter_add(const Field& x, const std::vector<Operand>& indices, const Operand& values, Location at = Location());
+Field scatter_add(const Field& x, const std::vector<Operand>& indices, const Operand& values,
+                  Location at = Location());
 
 }  // namespace pinion
