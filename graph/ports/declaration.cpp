@@ -18,6 +18,7 @@ void expect_period(const Call& call, std::int64_t every) {
   if (every < 1) call.refuse("every 1 or more steps", fmt::format("every {}", every));
 }
 
+/// Operators read a copy of it, which the compiler may store in planes, or drop.
 Field supplied(const Call& call, ir::Dataflow& graph, ir::Kind kind, const std::string& name,
                const FieldType& type) {
   Field field = named_source(call, graph, kind, name, type);
@@ -49,7 +50,7 @@ Field Graph::sensor(const std::string& name, const FieldType& type, const Sensor
             timing.every,
             timing.max_rate},
            sensor);
-  return field;
+  return call.copy(field);
 }
 
 void Graph::actuator(const std::string& name, const Field& field, const Actuator& actuator,
@@ -83,7 +84,7 @@ Field Graph::host_operator(const std::string& name, const std::vector<Field>& in
   port.name = ir::node_of(field).name;
   port.node = Access::node(field);
   add_port(*graph_, std::move(port), function);
-  return field;
+  return call.copy(field);
 }
 
 }  // namespace pinion

@@ -65,6 +65,8 @@ Record lower(Kernel kernel) {
   source.line("#pragma OPENCL FP_CONTRACT OFF");
   if (kernel.uses_float64()) source.line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
   const Schedule& schedule = kernel.schedule;
+  // With restrict, PoCL's loop over a group's work-items can get a load from a table wrong.
+  if (schedule.group_size() > 1) source.line("#ifdef POCL_DEVICE_ADDRESS_BITS\n#define restrict\n#endif");
   declare_types(source, kernel, needs_wide_indices(kernel) ? "long" : "int",
                 schedule.scheme == Scheme::Tile ? tile_access_lanes(schedule) : schedule.lanes);
   const Geometry geometry = lower_function(source, kernel);

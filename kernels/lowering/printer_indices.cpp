@@ -123,11 +123,13 @@ Code Printer::quotient(const Code& index, ir::Range range, std::int64_t divisor)
 }
 
 Code Printer::to_index(const Code& number, ir::Range range) {
-  const std::string clamped =
-      fmt::format("clamp({}, {}, {})", number.text, literal_text(Scalar::Int32, range.low),
-                  literal_text(Scalar::Int32, range.high));
-  return define(Scalar::Index, number.form,
-                number.form == Form::Vector ? fmt::format("convert_idx{}({})", lanes_, clamped) : clamped);
+  const auto bounded = [&](ir::Op op, const Code& x, std::int64_t end) {
+    return arithmetic(op, Scalar::Int32, Scalar::Int32, {x, {literal_text(Scalar::Int32, end)}});
+  };
+  const Code clamped = bounded(ir::Op::Min, bounded(ir::Op::Max, number, range.low), range.high);
+  return define(
+      Scalar::Index, number.form,
+      number.form == Form::Vector ? fmt::format("convert_idx{}({})", lanes_, clamped.text) : clamped.text);
 }
 
 std::pair<Code, std::string> Printer::fold_together(const Code& index, ir::Range range, std::int64_t extent,

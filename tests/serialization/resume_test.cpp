@@ -126,7 +126,7 @@ TEST(Checkpoint, OfFormatVersion1OpensWhole) {
   EXPECT_TRUE(same_fields(resumed, reference));
 }
 
-/// The graph in version-2.pinion. It uses all that version 2 added to the IR, but for a user's OpenCL C.
+/// The graph in version-2.pinion. It uses the views, layouts, reductions and ports that version 2 added.
 Graph version_2_graph(const Bindings& bindings) {
   Graph g;
   const Shape grid = {6, 9};
@@ -140,8 +140,8 @@ Graph version_2_graph(const Bindings& bindings) {
   const Field u = magnitude(z);
   z.next(complex(cumsum(u, 1) / 9, scatter_add(u, {5 * u, 7 * u}, g.uniform(grid, 3))) / (2 + total / 99));
   color.next(upsample(downsample(color, 3), 3) * 0.5 + u / 2);
-  half.next(cast(half + field_reduce_median(cast(upsample(u), Element::Float64)), Element::Float16));
-  g.probe("spectrum", round(real_part(fft(cast(9 * u, Element::Int32)))) + 0);
+  half.next(cast(half + scatter_add(u, {1, 2}, cast(u, Element::Float64)), Element::Float16));
+  g.probe("there and back", round(real_part(fft_inverse(fft(cast(9 * u, Element::Int32))))) + 0);
   g.actuator("out", frame + u, std::get<Actuator>(bindings.at("v2/out")), {true, 3, random_array({grid}, 4)});
   return g;
 }

@@ -12,6 +12,8 @@ namespace {
 
 /// A store and a load through memory, in additions.
 constexpr std::int64_t round_trip_cost = 48;
+/// Picking one plane out of interleaved ones.
+constexpr std::int64_t interleaved_load_cost = 16;
 constexpr std::int64_t most_repeats = 1 << 20;
 
 /// Walks from the results towards the sources, so that all of a node's readers are placed when its turn
@@ -24,8 +26,9 @@ class Partitioner {
       : graph_(graph), most_arguments_(target.max_buffer_arguments), fuse_(fuse) {
     for (const NodeId id : nodes) {
       costs_[id] = cone_cost(graph[id], [&](NodeId input) {
-        return costs_.contains(input) && !graph[input].reduction && !graph[input].call ? costs_.at(input)
-                                                                                       : cached_load_cost;
+        const ir::Node& source = graph[input];
+        if (costs_.contains(input) && !source.reduction && !source.call) return costs_.at(input);
+        return kernels::register_for(source).interleaved > 1 ? interleaved_load_cost : cached_load_cost;
       });
     }
   }

@@ -15,6 +15,13 @@ using ir::Values;
 constexpr std::int64_t most_unrolled_terms = 128;
 /// A small tensor's planes are written out too, and a driver's time grows faster than their product.
 constexpr std::int64_t most_terms_at_a_point = 300;
+/// Terms with functions in them gain little, and cost a driver most.
+constexpr std::int64_t most_cost_at_a_point = 1500;
+
+bool has_functions(const ir::Expression& body) {
+  return std::ranges::any_of(body.code,
+                             [](const ir::Instruction& code) { return !ir::traits(code.op).exact; });
+}
 
 ir::Expression unrolled(const ir::Node& node) {
   const ir::Reduction& reduction = *node.reduction;
@@ -74,7 +81,11 @@ void unroll(Compilation& compilation) {
   for (ir::Node& node : compilation.graph.nodes) {
     if (!node.reduction || node.reduction->order != ir::Order::Serial) continue;
     const std::int64_t terms = node.reduction->extents.count();
-    if (terms > most_unrolled_terms || terms * planes_at_a_point(node.type) > most_terms_at_a_point) continue;
+    const std::int64_t at_a_point = terms * planes_at_a_point(node.type);
+    if (terms > most_unrolled_terms || at_a_point > most_terms_at_a_point ||
+        (has_functions(node.body) && at_a_point * ir::arithmetic_cost(node.body) > most_cost_at_a_point)) {
+      continue;
+    }
     node.body = unrolled(node);
     node.reduction.reset();
   }

@@ -2,6 +2,7 @@
 #include <bit>
 #include <limits>
 
+#include "ir/limits.hpp"
 #include "ops/support/fold.hpp"
 
 namespace pinion::ops {
@@ -24,6 +25,13 @@ void sort(std::vector<Term>& terms) {
       }
     }
   }
+}
+
+/// A small tensor's networks are all written out, and a driver's time grows faster than their length.
+bool suits_network(const Terms& terms) {
+  const std::int64_t count = terms.extents.count();
+  const std::int64_t planes = ir::is_small_tensor(terms.result) ? terms.result.tensor.count() : 1;
+  return count <= 9 || (count <= most_sorted_terms && count * planes <= 2 * most_sorted_terms);
 }
 
 Term midway(const Term& a, const Term& b) { return pick(equal(a, b), a, a * 0.5 + b * 0.5); }
@@ -106,7 +114,7 @@ Field median_of(const Call& call, const Terms& terms, const TermAt& term) {
   const std::int64_t count = terms.extents.count();
   call.expect(count <= INT32_MAX, "fewer than 2^31 numbers for each median");
   const FieldType mean_type = terms.of(floating(terms.result.element)).result;
-  if (count <= most_sorted_terms) {
+  if (suits_network(terms)) {
     return call.compute(count % 2 == 0 ? mean_type : terms.result, [&](Point& point) {
       std::vector<Term> sorted;
       for (std::int64_t k = 0; k < count; ++k)
