@@ -75,7 +75,7 @@ auto members(Is<kernels::Register> auto& x) {
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }
 auto members(Is<kernels::Schedule> auto& x) {
   return std::tie(x.scheme, x.lanes, x.maths_lanes, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.registers, x.prefetches, x.turns, x.groups,
+                  x.shuffles, x.double_buffered, x.registers, x.exceeds_cache, x.turns, x.groups,
                   x.has_own_totals);
 }
 

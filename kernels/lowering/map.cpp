@@ -82,7 +82,7 @@ void store_points(Source& source, const Kernel& kernel, const Store& first,
 
 /// Stores the last `count` lanes of each value, from x on.
 void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const std::vector<Code>& values,
-                 int count) {
+                 int count, bool streams = false) {
   const int lanes = kernel.schedule.lanes;
   std::vector<std::string> vectors;
   for (const Store& store : kernel.stores) {
@@ -100,7 +100,10 @@ void store_lanes(Source& source, Printer& printer, const Kernel& kernel, const s
           fmt::format("{} + row * {} + x", store.plane * kernel.domain.count() + lane, output.row_length());
       return fmt::format("out{} + {}", store.output, offset_text(output, position));
     };
-    if (count == lanes && output.interleaved == 1) {
+    if (streams && output.interleaved == 1 && output.rows_align_to(lanes) && size_of(output.element) >= 4) {
+      source.line("STREAM({}, (global {}*)({}));", vectors[k], stored_name(output.element, lanes),
+                  pointer(0));
+    } else if (count == lanes && output.interleaved == 1) {
       source.line("{}",
                   write_text(output.element, lanes, pointer(0), output.rows_align_to(lanes), vectors[k]));
     } else if (count == lanes && fills_points(kernel, k)) {
@@ -143,6 +146,9 @@ Source::Block each_position(Source& source, const char* name, const std::string&
 void print_turned(Source& source, const Kernel& kernel) {
   const Schedule& schedule = kernel.schedule;
   const int lanes = schedule.lanes;
+  // Each store fills a cache line in another row, which the CPU would first fetch.
+  source.line("#ifdef POCL_DEVICE_ADDRESS_BITS\n#define STREAM __builtin_nontemporal_store");
+  source.line("#else\n#define STREAM(value, pointer) *(pointer) = (value)\n#endif");
   const auto each_square = source.block(
       "for (idx top = first_row; top < end_row; top += {0}) for (idx x = first_x; x < end_x; x += {0})",
       lanes);
@@ -169,7 +175,7 @@ void print_turned(Source& source, const Kernel& kernel) {
                        fmt::join(numbers, ", ")),
            Form::Vector});
     }
-    store_lanes(source, printer, kernel, values, lanes);
+    store_lanes(source, printer, kernel, values, lanes, schedule.exceeds_cache);
   }
 }
 

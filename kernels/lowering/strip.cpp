@@ -28,7 +28,7 @@ class StripLowering {
         printer_(source, kernel, ir::whole_axes(kernel.domain)) {}
 
   Geometry run() {
-    if (schedule_.prefetches) define_prefetch();
+    if (schedule_.exceeds_cache) define_prefetch();
     declare_rings();
     locate();
     advance_uniform_states();
@@ -37,7 +37,7 @@ class StripLowering {
     load_row();
     {
       const auto each_level = source_.block("for (int step = 0; step < steps; ++step)");
-      if (schedule_.prefetches) prefetch_share();
+      if (schedule_.exceeds_cache) prefetch_share();
       for (const Rings::Phase& phase : rings_.phases) compute_row(phase);
     }
     store_row();

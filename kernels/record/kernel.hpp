@@ -44,8 +44,9 @@ struct Schedule {
   /// Tile: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
   /// share a compute unit. 0 leaves it free.
   std::int32_t registers = 0;
-  /// Strip: ask for the next rows ahead of time, as the fields are too large for the cache.
-  bool prefetches = false;
+  /// The fields are too large for a CPU's cache, so a strip asks for its next rows ahead of time, and a map
+  /// that turns writes past the cache.
+  bool exceeds_cache = false;
   /// Map: it reads columns, so it computes squares of cells along them and turns those.
   bool turns = false;
   /// Scatter: the count of groups, and whether each gathers its totals in local memory first.

@@ -49,13 +49,13 @@ Schedule tile(int steps, int rows, int columns, int group_rows, int group_column
           .double_buffered = double_buffered};
 }
 
-Schedule strip(int steps, int rows, int columns, int lanes, bool prefetches) {
+Schedule strip(int steps, int rows, int columns, int lanes, bool exceeds_cache) {
   return {.scheme = Scheme::Strip,
           .lanes = lanes,
           .rows = rows,
           .columns = columns,
           .steps = steps,
-          .prefetches = prefetches};
+          .exceeds_cache = exceeds_cache};
 }
 
 const std::vector<Schedule>& shapes() {

@@ -39,7 +39,7 @@ class StripCosts {
     Schedule schedule{.scheme = kernels::Scheme::Strip,
                       .lanes = target_.vector_lanes,
                       .steps = steps,
-                      .prefetches = !is_cached_};
+                      .exceeds_cache = !is_cached_};
     std::optional<Estimate> best;
     for (std::int64_t widest = schedule.lanes; widest <= 4096; widest *= 2) {
       const std::int64_t across = divide_up(domain_[1], widest);
