@@ -81,14 +81,8 @@ std::string Printer::real_text(Op op, Scalar type, int lanes, const std::vector<
     case Op::Sin:
     case Op::Cos:
     case Op::Tan: return lane_by_lane(op, type, lanes, x);
-    case Op::Min:
-    case Op::Max: {
-      // The same, in the forms that take the fewest instructions on a CPU's vectors and on a GPU.
-      const char sign = op == Op::Min ? '<' : '>';
-      if (kernel_.schedule.group_size() > 1)
-        return fmt::format("({0} {2} {1}) | ({0} != {0}) ? {0} : {1}", x[0], x[1], sign);
-      return fmt::format("{0} != {0} ? {0} : ({0} {2} {1} ? {0} : {1})", x[0], x[1], sign);
-    }
+    case Op::Min: return fmt::format("({0} < {1}) | ({0} != {0}) ? {0} : {1}", x[0], x[1]);
+    case Op::Max: return fmt::format("({0} > {1}) | ({0} != {0}) ? {0} : {1}", x[0], x[1]);
     case Op::ToHalf: {
       // Adding a number whose last place is float16's at this size does the rounding.
       const std::string large = source_.define(

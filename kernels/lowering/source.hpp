@@ -39,10 +39,11 @@ class Source {
 
   std::string fresh_name() { return fmt::format("v{}", names_++); }
 
-  /// Declares a constant and returns its name.
+  /// Declares a value and returns its name. It is not const, as Clang would try to fold each condition
+  /// through all the values behind it, in a time that is exponential in their depth.
   std::string define(const std::string& type, const std::string& value) {
     std::string name = fresh_name();
-    line("const {} {} = {};", type, name, value);
+    line("{} {} = {};", type, name, value);
     return name;
   }
 
