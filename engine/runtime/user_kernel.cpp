@@ -106,7 +106,7 @@ void UserKernel::launch(std::size_t number, const cl::CommandQueue& queue,
   const KernelVariant& given = call_.variants[number];
   cl::Kernel& kernel = **variants_[number].kernel;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
-    if (clSetKernelArg(kernel(), k, sizeof(cl_mem), &arguments[k]()) != CL_SUCCESS)
+    if (clSetKernelArg(kernel(), k, sizeof(cl_mem), static_cast<const void*>(&arguments[k]())) != CL_SUCCESS)
       fail<DeviceError>("{}: argument {} of '{}' is not a global pointer", description_, k, given.function);
     if (k >= call_.operands.size() && !given.writes_everything)
       enqueue_zeros(queue, arguments[k], registers_[k]);

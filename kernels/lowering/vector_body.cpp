@@ -90,7 +90,8 @@ void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, st
     emit_whole(*interior);
   }
   const auto rest = source.block("else");
-  emit_rest(extent - (interior->high - interior->low) > 8 * lanes ? Runs::MostlyWhole : Runs::Broken);
+  emit_rest(extent - (interior->high - interior->low) > std::int64_t{8} * lanes ? Runs::MostlyWhole
+                                                                                : Runs::Broken);
 }
 
 void each_term_vector(Source& source, const Kernel& kernel, std::vector<Code> axes, const std::string& at,

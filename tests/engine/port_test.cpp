@@ -127,7 +127,7 @@ TYPED_TEST(Ports, AWriteReplacesTheCallOfAHostOperatorThatDependsOnIt) {
 
 /// Throws the first time that it is called with `trigger` set.
 template <class Signature, class Trigger>
-Callback<Signature> failing_once(Callback<Signature> callback, Trigger trigger) {
+Callback<Signature> failing_once(const Callback<Signature>& callback, Trigger trigger) {
   return {[call = callback.call, trigger, failed = std::make_shared<bool>(false)](auto&& argument) {
             if (trigger(argument) && !std::exchange(*failed, true)) throw std::logic_error("from a callback");
             return call(argument);

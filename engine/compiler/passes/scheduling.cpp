@@ -19,7 +19,7 @@ constexpr std::int64_t cpu_points_per_item = 1 << 14;
 constexpr std::int64_t gpu_patch_columns = 4;
 constexpr std::int64_t cpu_patch_rows = 256;
 constexpr std::int64_t cpu_patch_columns = 16;
-constexpr std::int64_t cache_line_bytes = 64;
+constexpr std::int64_t floats_per_cache_line = 16;
 constexpr std::uint64_t cpu_cache_bytes = 8 << 20;
 constexpr std::int64_t gpu_groups_per_unit = 8;
 constexpr std::int64_t fewest_scatter_terms = 2048;
@@ -76,8 +76,8 @@ void shape_map(Kernel& kernel, const plan::Target& target) {
   schedule.rows = static_cast<std::int32_t>(is_patch ? cpu_patch_rows : divide_up(points, schedule.columns));
   schedule.turns = loads.down > loads.along && !kernel.reduction && schedule.lanes > 1 &&
                    kernel.body.code.size() <= kernels::max_turned_instructions;
-  schedule.exceeds_cache =
-      schedule.turns && schedule.lanes * 4 >= cache_line_bytes && kernel.outputs[0].bytes() > cpu_cache_bytes;
+  schedule.exceeds_cache = schedule.turns && schedule.lanes >= floats_per_cache_line &&
+                           kernel.outputs[0].bytes() > cpu_cache_bytes;
 }
 
 void shape_scan(Kernel& kernel, const plan::Target& target) {
