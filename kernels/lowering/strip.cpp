@@ -28,7 +28,7 @@ class StripLowering {
         printer_(source, kernel, ir::whole_axes(kernel.domain)) {}
 
   Geometry run() {
-    if (schedule_.exceeds_cache) define_prefetch();
+    if (schedule_.exceeds_cache) define_prefetch(source_);
     declare_rings();
     locate();
     advance_uniform_states();
@@ -55,14 +55,6 @@ class StripLowering {
     for (std::size_t k = 0; k < kernel_.stores.size(); ++k) {
       if (!kernel_.stores[k].uniform) visit(k, kernel_.stores[k]);
     }
-  }
-
-  void define_prefetch() {
-    source_.line("#ifdef POCL_DEVICE_ADDRESS_BITS");  // PoCL's prefetch() does nothing.
-    source_.line("#define PREFETCH(p) __builtin_prefetch((void*)(size_t)(p), 0, 2)");
-    source_.line("#else");
-    source_.line("#define PREFETCH(p) prefetch((global const uchar*)(p), 1)");
-    source_.line("#endif");
   }
 
   void declare_rings() {

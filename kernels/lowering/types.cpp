@@ -88,6 +88,14 @@ std::string write_uniform_state(const Kernel& kernel, const Store& store, const 
                     fmt::format("out{} + {}", store.output, kernel.plane_offset(store)), true, value);
 }
 
+void define_prefetch(Source& source) {
+  source.line("#ifdef POCL_DEVICE_ADDRESS_BITS");  // PoCL's prefetch() does nothing.
+  source.line("#define PREFETCH(p) __builtin_prefetch((void*)(size_t)(p), 0, 2)");
+  source.line("#else");
+  source.line("#define PREFETCH(p) prefetch((global const uchar*)(p), 1)");
+  source.line("#endif");
+}
+
 void declare_types(Source& source, const Kernel& kernel, const char* index_type, int lanes) {
   source.line("typedef {} idx;", index_type);
   if (lanes == 1) return;

@@ -33,6 +33,9 @@ std::string write_text(Element element, int lanes, const std::string& pointer, b
 std::string read_uniform_state(const Kernel& kernel, const Store& store);
 std::string write_uniform_state(const Kernel& kernel, const Store& store, const std::string& value);
 
+/// Defines `PREFETCH(pointer)`.
+void define_prefetch(Source& source);
+
 /// Defines the types that the texts above name, for vectors of `lanes`.
 void declare_types(Source& source, const Kernel& kernel, const char* index_type, int lanes);
 

@@ -44,7 +44,7 @@ struct Schedule {
   /// Tile: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
   /// share a compute unit. 0 leaves it free.
   std::int32_t registers = 0;
-  /// The fields are too large for a CPU's cache, so a strip asks for its next rows ahead of time, and a map
+  /// The fields are too large for a CPU's cache, so a stencil asks for its next rows ahead of time, and a map
   /// that turns writes past the cache.
   bool exceeds_cache = false;
   /// Map: it reads columns, so it computes squares of cells along them and turns those.

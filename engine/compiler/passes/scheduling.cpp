@@ -76,7 +76,8 @@ void shape_map(Kernel& kernel, const plan::Target& target) {
   schedule.rows = static_cast<std::int32_t>(is_patch ? cpu_patch_rows : divide_up(points, schedule.columns));
   schedule.turns = loads.down > loads.along && !kernel.reduction && schedule.lanes > 1 &&
                    kernel.body.code.size() <= kernels::max_turned_instructions;
-  schedule.exceeds_cache = schedule.turns && schedule.lanes >= floats_per_cache_line &&
+  const bool is_stencil = loads.along > 2 * std::ssize(kernel.inputs);
+  schedule.exceeds_cache = (schedule.turns ? schedule.lanes >= floats_per_cache_line : is_stencil) &&
                            kernel.outputs[0].bytes() > cpu_cache_bytes;
 }
 
