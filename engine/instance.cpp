@@ -4,6 +4,18 @@
 #include <bit>
 
 namespace pinion::engine {
+namespace {
+
+Role role_of(ir::Kind kind) {
+  switch (kind) {
+    case ir::Kind::State: return Role::State;
+    case ir::Kind::Parameter: return Role::Parameter;
+    case ir::Kind::Sensor: return Role::Sensor;
+    default: return Role::Probe;
+  }
+}
+
+}  // namespace
 
 plan::Target target_for(const DeviceInfo& device, Schedules schedules) {
   const bool is_cpu = device.type == DeviceType::Cpu;
@@ -26,14 +38,8 @@ plan::Target target_for(const DeviceInfo& device, Schedules schedules) {
 std::vector<FieldInfo> fields_of(const ir::Dataflow& graph) {
   std::vector<FieldInfo> fields;
   for (const auto& [name, id] : graph.named) {
-    Role role = Role::Probe;
-    const auto has_kind = [&, &name = name, id = id](ir::Kind kind) {
-      return graph.is_own_name(name) && graph[id].kind == kind;
-    };
-    if (has_kind(ir::Kind::State)) role = Role::State;
-    if (has_kind(ir::Kind::Parameter)) role = Role::Parameter;
-    if (has_kind(ir::Kind::Sensor)) role = Role::Sensor;
-    fields.push_back({name, role, graph[id].field_type()});
+    fields.push_back(
+        {name, graph.is_own_name(name) ? role_of(graph[id].kind) : Role::Probe, graph[id].field_type()});
   }
   return fields;
 }

@@ -60,7 +60,6 @@ class Builder {
   Values splice(const Expression& expression, const Values& axes, const Loader& loader);
 
   const Instruction& operator[](Value value) const { return written_.code[value]; }
-  Range range(Value index) const { return ranges_[index]; }
   const Expression& written() const { return written_; }
 
   /// The instructions that `results` need.

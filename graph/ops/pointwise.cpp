@@ -69,8 +69,6 @@ Field linear(std::string_view name, Op op, const std::vector<Operand>& operands)
   return evaluate(call, terms, element, primitive(op));
 }
 
-bool is_real(const Operand& x) { return !is_complex(x.field ? x.field->element() : x.kind); }
-
 /// A real number as a factor of both parts.
 Operand as_factor(Operand x) {
   if (is_real(x)) x.imaginary = x.number;

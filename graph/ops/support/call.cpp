@@ -60,10 +60,7 @@ void Call::expect(bool holds, std::string_view expected, std::string_view argume
   if (!holds) refuse(expected, fmt::format("{} and {}", listed_operands(), argument));
 }
 
-void Call::expect_real() const {
-  const auto is_real = [](const Operand& x) { return !is_complex(x.field ? x.field->element() : x.kind); };
-  expect(std::ranges::all_of(operands_, is_real), "real values");
-}
+void Call::expect_real() const { expect(std::ranges::all_of(operands_, is_real), "real values"); }
 
 void Call::expect_same_size(Border border) const {
   if (border > Border::Mirror) refuse("Border::Zero, Clamp, Cyclic or Mirror", to_string(border));

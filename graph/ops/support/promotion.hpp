@@ -18,6 +18,8 @@ Element complex_of(Element element);
 /// The element of a sum of `count` terms: `working`, or float32 where bools or bytes might overflow an int32.
 Element sum_element(Element element, std::int64_t count);
 
+inline bool is_real(const Operand& x) { return !is_complex(x.field ? x.field->element() : x.kind); }
+
 /// The narrowest element that holds all of some fields and numbers. There must be a field among them.
 Element common_element(std::span<const Operand> operands);
 
