@@ -6,85 +6,99 @@
 #include <chrono>
 #include <thread>
 
+#include "check.hpp"
+#include "loops/reference.hpp"
 #include "timing.hpp"
 
 namespace pinion::bench {
 namespace {
 
-using Fields = std::vector<std::vector<float>>;
-
-/// Advances `fields` and returns the seconds that the steps took.
-double run_loop(const Workload& workload, Fields& fields) {
-  Fields spare = fields;
-  return seconds_of([&] {
-    std::vector<float*> from(fields.size());
-    std::vector<float*> to(fields.size());
-    for (int step = 0; step < workload.steps; ++step, fields.swap(spare)) {
-      std::ranges::transform(fields, from.begin(), [](auto& field) { return field.data(); });
-      std::ranges::transform(spare, to.begin(), [](auto& field) { return field.data(); });
-      workload.model.loop(workload.grid, from.data(), to.data());
-    }
-  });
+/// All that a peer needs to set the workload up.
+nlohmann::json description(const Workload& workload) {
+  const Model& model = *workload.model;
+  nlohmann::json inputs;
+  for (const Input& input : model.inputs()) {
+    inputs.push_back({{"low", input.low}, {"high", input.high}, {"stream", input.stream}});
+    if (input.formula) inputs.back() = {{"formula", input.name}};
+  }
+  const FieldType type{workload.grid, {}, model.element};
+  return {{"group", workload.group},
+          {"model", model.name},
+          {"shape", workload.grid.extents()},
+          {"element", to_string(model.element)},
+          {"border", to_string(workload.border)},
+          {"inputs", inputs},
+          {"steps", workload.steps},
+          {"target", workload.target},
+          {"one_pass_bytes", model.fields_moved * type.bytes()}};
 }
 
-/// Cells spread over each field, corners included, for peers.py to check its own results by.
-nlohmann::json samples(const Fields& fields) {
-  constexpr std::size_t count = 257;
-  nlohmann::json list;
-  for (std::size_t field = 0; field < fields.size(); ++field) {
-    for (std::size_t k = 0; k < count; ++k) {
-      const std::size_t at = k * (fields[field].size() - 1) / (count - 1);
-      list.push_back({field, at, fields[field][at]});
-    }
+/// Takes both back to step 0, and returns the size of the inputs.
+double restart(const Model& model, Machine& machine, HostFields& host) {
+  machine.reset();
+  host.step = 0;
+  double bytes = 0;
+  for (int k = 0; const Input& input : model.inputs()) {
+    const Array values = machine.read(input.name);
+    host.load(k++, values);
+    bytes += static_cast<double>(values.bytes().size());
   }
-  return list;
+  return bytes;
+}
+
+std::vector<Check> run_reference(const Workload& workload, const Reference& reference, HostFields& host) {
+  reference.run(host, workload.steps - 1);
+  std::vector<Check> checks;
+  for (int k = 0; k < std::ssize(workload.model->states); ++k)
+    checks.emplace_back(host, k, workload.model->element);
+  reference.run(host, 1);
+  for (Check& check : checks) check.settle();
+  return checks;
 }
 
 }  // namespace
 
 nlohmann::json measure(const Workload& workload, const Options& options, int runs) {
-  const auto& [name, model, grid, steps] = workload;
-  Fields initial;
-  Graph graph;
-  std::vector<Field> states;
-  for (const std::string& field : model.fields) {
-    initial.push_back(initial_values(grid, initial.size()));
-    states.push_back(graph.state(field, Array({grid.rows, grid.columns}, initial.back())));
-  }
-  model.feed_back(states, grid.wraps ? Border::Cyclic : Border::Clamp);
+  const Model& model = *workload.model;
+  const int steps = workload.steps;
+  const Reference reference = reference_for(model.name);
+  Graph graph = workload.graph();
+  graph.parameter("ready", 1);
   Machine machine = compile(graph, options);
-  const bool on_cpu = machine.device().type == DeviceType::Cpu;
-  machine.step(steps);  // Warms the driver and the clocks.
+  const bool times_loop = machine.device().type == DeviceType::Cpu && reference.is_peer;
+  HostFields host(workload.grid, workload.border);
+  const double input_bytes = restart(model, machine, host);
+  const std::vector<Check> checks = run_reference(workload, reference, host);
+  machine.step(steps);  // Warms the driver.
 
-  Fields expected;
-  std::vector<double> own_times;
-  std::vector<double> loop_times;
+  nlohmann::json row = description(workload);
+  std::vector<double> own_times, loop_times;
+  double worst = 0;
   for (int run = 0; run < runs; ++run) {
-    if (on_cpu || run == 0) loop_times.push_back(run_loop(workload, expected = initial));
-    if (on_cpu)
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));  // OpenMP's idle threads spin for a while.
+    if (times_loop) {
+      restart(model, machine, host);
+      loop_times.push_back(seconds_of([&] { reference.run(host, steps); }));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));  // OpenMP's idle threads spin for a while.
     machine.reset();
-    own_times.push_back(seconds_of([&, count = steps] { machine.step(count); }));
-    for (std::size_t k = 0; k < expected.size(); ++k) {
-      if (machine.read(model.fields[k]).to_vector<float>() != expected[k]) {
-        throw Error(fmt::format("{}: '{}' differs from the hand-written loop", name, model.fields[k]));
-      }
+    machine.read("ready");  // Waits for the reset.
+    own_times.push_back(seconds_of([&] { machine.step(steps); }));
+    for (std::size_t k = 0; k < checks.size(); ++k) {
+      const double error = checks[k].largest_error(machine.read(model.states[k].name));
+      worst = std::max(worst, error / checks[k].tolerance());
+      if (error > (reference.gives_same_bits ? 0 : checks[k].tolerance()))
+        row["error"] =
+            fmt::format("'{}' differs from the hand-written loop by {:.3g}", model.states[k].name, error);
     }
   }
 
-  const double state_bytes = static_cast<double>(sizeof(float) * initial.size() * initial[0].size());
-  nlohmann::json result = {{"name", name},
-                           {"model", model.name},
-                           {"fields", model.fields.size()},
-                           {"shape", {grid.rows, grid.columns}},
-                           {"wraps", grid.wraps},
-                           {"steps", steps},
-                           {"steps_per_launch", machine.steps_per_launch()},
-                           {"memory_over_state", static_cast<double>(machine.device_bytes()) / state_bytes},
-                           {"microseconds_per_step", {{"pinion", 1e6 * median_of(own_times) / steps}}},
-                           {"samples", samples(expected)}};
-  if (on_cpu) result["microseconds_per_step"]["openmp"] = 1e6 * median_of(loop_times) / steps;
-  return result;
+  row["steps_per_launch"] = machine.steps_per_launch();
+  row["memory_over_state"] = static_cast<double>(machine.device_bytes()) / input_bytes;
+  row["error_over_tolerance"]["pinion"] = worst;
+  row["microseconds_per_step"]["pinion"] = 1e6 * median_of(own_times) / steps;
+  if (times_loop) row["microseconds_per_step"]["openmp"] = 1e6 * median_of(loop_times) / steps;
+  for (const Check& check : checks) row["samples"].push_back(check.samples());
+  return row;
 }
 
 }  // namespace pinion::bench

@@ -78,10 +78,8 @@ nlohmann::json measure(const OperatorCase& operation, std::int64_t side, Options
                               expected[flat]));
     }
   }
-  nlohmann::json row = {{"family", operation.family},
-                        {"name", operation.name},
-                        {"side", side},
-                        {"microseconds", 1e6 * median_of(times)}};
+  nlohmann::json row = {
+      {"family", operation.family}, {"side", side}, {"microseconds", 1e6 * median_of(times)}};
   const double bytes =
       operation.reads * static_cast<double>(input.bytes()) + static_cast<double>(result.type().bytes());
   if (operation.reads > 0) row["gigabytes_per_second"] = bytes / median_of(times) / 1e9;
@@ -106,10 +104,7 @@ nlohmann::json measure_ports(bool pipelined, std::int64_t side, const Options& o
   constexpr int frames = 30;
   std::vector<double> times(runs);
   for (double& time : times) time = seconds_of([&] { machine.step(frames); }) / frames;
-  return {{"family", "ports"},
-          {"name", pipelined ? "pipelined" : "unpipelined"},
-          {"side", side},
-          {"microseconds", 1e6 * median_of(times)}};
+  return {{"family", "ports"}, {"side", side}, {"microseconds", 1e6 * median_of(times)}};
 }
 
 }  // namespace pinion::bench

@@ -1,46 +1,50 @@
 #include "workloads.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace pinion::bench {
-namespace {
 
-void heat(const std::vector<Field>& states, Border border) {
-  const Field& u = states[0];
-  u.next(u + 0.2F * laplacian(u, border));
-}
-
-void gray_scott(const std::vector<Field>& states, Border border) {
-  const Field& u = states[0];
-  const Field& v = states[1];
-  const Field reaction = u * v * v;
-  u.next(u + 0.16F * laplacian(u, border) - reaction + 0.035F * (1 - u));
-  v.next(v + 0.08F * laplacian(v, border) + reaction - 0.1F * v);
-}
-
-}  // namespace
-
-std::vector<Workload> workloads(bool for_cpu) {
-  const Model heat_model{"heat", {"u"}, heat, heat_loop};
-  const Model gray_scott_model{"gray_scott", {"u", "v"}, gray_scott, gray_scott_loop};
-  const auto square = [&](int gpu_side) {
-    return for_cpu ? Grid{gpu_side / 2, gpu_side / 2} : Grid{gpu_side, gpu_side};
+std::vector<Workload> workloads(bool for_cpu, double scale) {
+  std::vector<Workload> all;
+  std::string group;
+  const auto add = [&](const std::string& name, const std::string& model, const Shape& on_gpu,
+                       const Shape& on_cpu, Border border, double gpu_target = 0, int steps = 120) {
+    constexpr std::int64_t shortest_side = 16;  // The loops assume that a stencil's two ends never meet.
+    std::vector<std::int64_t> sides;
+    for (const std::int64_t side : for_cpu ? on_cpu : on_gpu)
+      sides.push_back(std::max<std::int64_t>(shortest_side, std::llround(scale * side)));
+    const double cpu_target = group == "core" && model != "lenia" ? 0.9 : 0;
+    all.push_back(
+        {name, group, &model_named(model), sides, border, steps, for_cpu ? cpu_target : gpu_target});
   };
-  const Grid odd{3001, 5003, false};
-  const int steps = for_cpu ? 100 : 500;
-  return {{"heat2d", heat_model, square(8192), steps},
-          {"gray_scott", gray_scott_model, square(4096), steps},
-          {"gray_scott_small", gray_scott_model, {256, 256}, 500},
-          {"heat2d_odd", heat_model, odd, steps},
-          {"gray_scott_odd", gray_scott_model, odd, steps}};
-}
+  const auto square = [](int side) { return Shape{side, side}; };
+  const auto cube = [](int side) { return Shape{side, side, side}; };
+  const Shape odd{3001, 5003}, smaller_odd{1501, 2503};
+  using enum Border;
 
-std::vector<float> initial_values(const Grid& grid, std::size_t field) {
-  std::vector<float> values(grid.rows * grid.columns);
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    auto hash = static_cast<std::uint32_t>(at + field * values.size()) * 0x9e3779b1U;
-    hash = (hash ^ (hash >> 15)) * 0x85ebca6bU;
-    values[at] = 0.2F + 0.3F * (static_cast<float>((hash ^ (hash >> 13)) >> 8) / 0x1p24F);
-  }
-  return values;
+  group = "core";
+  add("heat2d", "heat", square(8192), square(4096), Cyclic, 6);
+  add("gray_scott", "gray_scott", square(4096), square(2048), Cyclic, 4);
+  add("gray_scott_small", "gray_scott", square(256), square(256), Cyclic, 2, 1000);
+  add("heat3d", "heat", cube(512), cube(256), Cyclic, 3);
+  add("wave3d", "wave", cube(512), cube(192), Cyclic, 1.6);
+  add("lbm_d2q9", "d2q9", square(4096), square(1024), Cyclic, 3);
+  add("tv_denoise", "total_variation", square(4096), square(2048), Clamp, 3);
+  add("harris", "harris", square(4096), square(2048), Clamp, 6);
+  add("cg_poisson", "conjugate_gradient", square(4096), square(2048), Cyclic, 1.3);
+  add("lenia_fft", "lenia", square(2048), square(1024), Cyclic, 1.4);
+  group = "extra";
+  add("lbm_d3q19", "d3q19", cube(256), cube(96), Cyclic);
+  add("heat2d_odd", "heat", odd, odd, Clamp);
+  add("gray_scott_odd", "gray_scott", odd, odd, Clamp);
+  group = "further";
+  add("maxwell", "maxwell", {301, 403, 347}, {125, 151, 173}, Zero);
+  add("shallow_water", "shallow_water", odd, smaller_odd, Zero);
+  add("cahn_hilliard", "cahn_hilliard", {5003, 7001}, odd, Clamp);
+  add("pyramid", "pyramid", {5003, 7001}, odd, Clamp);
+  add("heat_float64", "varying_heat", odd, smaller_odd, Mirror);
+  return all;
 }
 
 }  // namespace pinion::bench

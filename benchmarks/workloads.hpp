@@ -1,32 +1,26 @@
 #pragma once
 
-#include <pinion/pinion.hpp>
 #include <string>
 #include <vector>
 
-#include "openmp_loops.hpp"
+#include "models.hpp"
 
 namespace pinion::bench {
 
-struct Model {
-  std::string name;
-  std::vector<std::string> fields;
-  /// Gives the states their rules, as a user would write them.
-  void (*feed_back)(const std::vector<Field>& states, Border border);
-  void (*loop)(const Grid& grid, const float* const* fields, float* const* next);
-};
-
+/// A model at one size.
 struct Workload {
   std::string name;
-  Model model;
-  Grid grid;
-  int steps = 0;  ///< In one timed run.
+  std::string group;  ///< `core`, `further` or `extra`. The first two each have a geometric mean.
+  const Model* model = nullptr;
+  Shape grid;
+  Border border = Border::Cyclic;
+  int steps = 0;      ///< In one timed run.
+  double target = 0;  ///< The speed-up over the faster peer that we aim for; 0 if there is none.
+
+  Graph graph() const { return graph_of(*model, grid, border); }
 };
 
-/// At the sizes for a GPU or for a CPU.
-std::vector<Workload> workloads(bool for_cpu);
-
-/// From 0.2 to 0.5, by a hash of the position that peers.py repeats.
-std::vector<float> initial_values(const Grid& grid, std::size_t field);
+/// At the sizes for a GPU or for a CPU, with every side times `scale`.
+std::vector<Workload> workloads(bool for_cpu, double scale = 1);
 
 }  // namespace pinion::bench

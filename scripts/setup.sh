@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache pkg-config libboost-graph-dev libcereal-dev libfmt-dev libcli11-dev
   nlohmann-json3-dev libxxhash-dev libpng-dev opencl-clhpp-headers ocl-icd-opencl-dev libclblast-dev libvkfft-dev)
-test_packages=(libgtest-dev libgmock-dev librandom123-dev python3-numpy python3-scipy oclgrind pocl-opencl-icd)
+test_packages=(libgtest-dev libgmock-dev librandom123-dev python3-numpy python3-scipy oclgrind pocl-opencl-icd
+  libfftw3-dev)
 
 # Installs those of the named packages that are missing.
 install_packages() {
