@@ -1,166 +1,222 @@
-"""Times JAX and torch.compile on the workloads in pinion-bench's JSON file, on a GPU.
+"""Times JAX and torch.compile on rows of pinion-bench's JSON file, and checks every timed run.
 
-Every timed run is checked against sampled cells of Pinion's result.
+Each row gets a process. They all compile at once, then take turns to run, so nothing overlaps a timing.
 """
 
-import argparse
-import json
+import multiprocessing
 import os
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
+from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
+from peer_models import MODELS, Array, Arrays, State, initial_state
+from table import Row
 
-Array = Any
-State = Sequence[Array]
-Shift = Callable[[Array, int, int], Array]
-
-RUNS = 5
-
-
-def laplacian(shift: Shift, a: Array) -> Array:
-    return (
-        (shift(a, 1, 0) + shift(a, -1, 0)) + (shift(a, 1, 1) + shift(a, -1, 1)) - 4 * a
-    )
-
-
-def heat(shift: Shift, u: Array) -> State:
-    return (u + 0.2 * laplacian(shift, u),)
-
-
-def gray_scott(shift: Shift, u: Array, v: Array) -> State:
-    reaction = u * v * v
-    return (
-        u + 0.16 * laplacian(shift, u) - reaction + 0.035 * (1 - u),
-        v + 0.08 * laplacian(shift, v) + reaction - 0.1 * v,
-    )
-
-
-MODELS: dict[str, Callable[..., State]] = {"heat": heat, "gray_scott": gray_scott}
+# Microseconds a step, and the largest error over the tolerance.
+Result = tuple[float, float]
 
 
 @dataclass
-class Workload:
-    """One entry of the JSON file."""
+class Job:
+    row: Row
+    on_gpu: bool
+    runs: int
 
-    entry: dict[str, Any]
+    @property
+    def border(self) -> str:
+        return str(self.row["border"]).removeprefix("Border::")
 
-    def initial_state(self) -> State:
-        """The values of initial_values in workloads.cpp."""
-        shape = (self.entry["fields"], *self.entry["shape"])
-        bits = np.arange(np.prod(shape), dtype=np.uint32) * np.uint32(0x9E3779B1)
-        bits = (bits ^ (bits >> 15)) * np.uint32(0x85EBCA6B)
-        uniform = ((bits ^ (bits >> 13)) >> 8).astype(np.float32) / np.float32(2**24)
-        return tuple((np.float32(0.2) + np.float32(0.3) * uniform).reshape(shape))
-
-    def step(self, roll: Shift, clamped_shift: Shift) -> Callable[..., State]:
-        shift = roll if self.entry["wraps"] else clamped_shift
-        return partial(MODELS[self.entry["model"]], shift)
-
-    def check(self, state: State) -> None:
-        """The peers round differently, so they may be off by a little of the field's spread."""
-        fields, positions, values = map(np.array, zip(*self.entry["samples"]))
-        for number, field in enumerate(state):
-            expected = values[fields == number]
-            got = field.flat[positions[fields == number]]
-            if not np.allclose(got, expected, rtol=1e-4, atol=0.01 * expected.std()):
-                raise SystemExit(
-                    f"{self.entry['name']}: field {number} differs from Pinion's"
-                )
-
-    def microseconds(
-        self, run: Callable[[], State], to_host: Callable[[Array], Array]
-    ) -> float:
-        """The median time of a step. `run` returns when its steps are done."""
+    def measure(
+        self, run: Callable[[], State], take: Callable[[Array, Array], Array]
+    ) -> Result:
+        """`run` returns when its steps are done; `take` brings flat positions to the host."""
         run()
-        seconds = []
-        for _ in range(RUNS):
+        seconds, errors = [], []
+        for _ in range(self.runs):
             start = time.perf_counter()
             state = run()
             seconds.append(time.perf_counter() - start)
-            self.check([to_host(field) for field in state])
-        return 1e6 * statistics.median(seconds) / int(self.entry["steps"])
+            for field, samples in zip(state, self.row["samples"]):
+                got = take(field, np.array(samples["positions"]))
+                errors.append(abs(got - samples["values"]) / samples["tolerance"])
+        worst = float(np.nan_to_num(np.max(errors), nan=np.inf))
+        return 1e6 * statistics.median(seconds) / self.row["steps"], worst
 
 
-def time_jax(workload: Workload) -> float:
+def compile_jax(job: Job) -> Callable[[], Result]:
     """A jit of a fori_loop: the better of rolled and unrolled twice, which spares a copy."""
     import jax
     import jax.numpy as jnp
 
-    def clamped_shift(a: Array, by: int, axis: int) -> Array:
-        padded = jnp.pad(a, [(1, 1) if k == axis else (0, 0) for k in (0, 1)], "edge")
-        return jax.lax.slice_in_dim(padded, 1 - by, 1 - by + a.shape[axis], axis=axis)
+    jax.config.update("jax_platforms", "cuda" if job.on_gpu else "cpu")
+    jax.config.update("jax_enable_x64", job.row["element"] == "float64")
 
-    step = workload.step(jnp.roll, clamped_shift)
-    initial = tuple(map(jnp.asarray, workload.initial_state()))
+    def shift(a: Array, by: int, axis: int) -> Array:
+        if job.border == "Cyclic":
+            return jnp.roll(a, by, axis)
+        mode = {"Zero": "constant", "Clamp": "edge", "Mirror": "reflect"}
+        widths = [(abs(by),) * 2 if k == axis else (0, 0) for k in range(a.ndim)]
+        padded = jnp.pad(a, widths, mode[job.border])
+        start = abs(by) - by
+        return jax.lax.slice_in_dim(padded, start, start + a.shape[axis], axis=axis)
 
-    def with_unrolling(unroll: int) -> float:
-        steps = workload.entry["steps"]
-        loop = jax.jit(
-            lambda s: jax.lax.fori_loop(
-                0, steps, lambda _, t: step(*t), s, unroll=unroll
-            )
+    arrays = Arrays(jnp, partial(jnp.arange, dtype=jnp.int32), shift)
+    step = partial(MODELS[job.row["model"]], arrays)
+
+    def loop(unroll: int, state: State) -> Any:
+        steps = job.row["steps"]
+        return jax.lax.fori_loop(0, steps, lambda _, s: step(*s), state, unroll=unroll)
+
+    initial = jax.jit(lambda: initial_state(arrays, job.row))()
+    loops = [jax.jit(partial(loop, n)).lower(initial).compile() for n in (1, 2)]
+    pick = jax.jit(lambda field, at: field.reshape(-1)[at])
+
+    def with_loop(compiled: Callable[[State], State]) -> Result:
+        return job.measure(
+            lambda: jax.block_until_ready(compiled(initial)),
+            lambda field, at: np.asarray(pick(field, at)),
         )
-        return workload.microseconds(
-            lambda: jax.block_until_ready(loop(initial)), np.asarray
-        )
 
-    return min(with_unrolling(1), with_unrolling(2))
+    def measure() -> Result:
+        times, errors = zip(*map(with_loop, loops))
+        return min(times), max(errors)
+
+    return measure
 
 
-def time_torch(workload: Workload) -> float:
-    """torch.compile, with all the steps captured in one CUDA graph."""
+def time_torch(job: Job, wait_for_turn: Callable[[], None]) -> Result:
+    """torch.compile, on a GPU with all the steps captured in one CUDA graph."""
     import torch
 
-    def clamped_shift(a: Array, by: int, axis: int) -> Array:
-        source = torch.arange(a.shape[axis], device=a.device) - by
-        return a.index_select(axis, source.clamp(0, a.shape[axis] - 1))
+    device, border = "cuda" if job.on_gpu else "cpu", job.border
 
-    torch.compiler.reset()
+    def arange(count: int) -> Array:
+        return torch.arange(count, dtype=torch.int32, device=device)
+
+    def shift(a: Array, by: int, axis: int) -> Array:
+        n = a.shape[axis]
+        if border == "Cyclic":
+            return torch.roll(a, by, axis)
+        if border == "Zero":
+            widths = [0, 0] * (a.ndim - 1 - axis) + [by, -by]
+            return torch.nn.functional.pad(a, widths)
+        source = torch.arange(n, device=device) - by
+        if border == "Mirror":
+            return a.index_select(axis, n - 1 - (n - 1 - source.abs()).abs())
+        return a.index_select(axis, source.clamp(0, n - 1))
+
+    def inductor_then_wait(*arguments: Any) -> Any:
+        """Inductor tunes its kernels at their first call, which needs a quiet device."""
+        compiled = torch._dynamo.lookup_backend("inductor")(*arguments)
+        wait_for_turn()
+        return compiled
+
+    arrays = Arrays(torch, arange, shift)
+    model = MODELS[job.row["model"]]
     step = torch.compile(
-        workload.step(torch.roll, clamped_shift), dynamic=False, fullgraph=True
+        lambda *state: model(arrays, *state),
+        backend=inductor_then_wait,
+        dynamic=False,
+        fullgraph=True,
     )
-    initial = tuple(
-        torch.from_numpy(field).cuda() for field in workload.initial_state()
-    )
+    initial = initial_state(arrays, job.row)
     step(*step(*initial))
-    torch.cuda.synchronize()
-    graph = torch.cuda.CUDAGraph()
-    state: State = initial
-    with torch.cuda.graph(graph):
-        for _ in range(workload.entry["steps"]):
-            state = step(*state)
 
-    def run() -> State:
-        graph.replay()
-        torch.cuda.synchronize()
+    def advance() -> State:
+        state = initial
+        for _ in range(job.row["steps"]):
+            state = step(*state)
         return state
 
-    return workload.microseconds(run, lambda field: field.cpu().numpy())
+    def take(field: Array, at: Array) -> Array:
+        return field.reshape(-1)[torch.from_numpy(at).to(device)].cpu().numpy()
+
+    if not job.on_gpu:
+        return job.measure(advance, take)
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        final = advance()
+
+    def replay() -> State:
+        graph.replay()
+        torch.cuda.synchronize()
+        return final
+
+    return job.measure(replay, take)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path, help="written by pinion-bench --json")
-    report = json.loads(parser.parse_args().json.read_text())
-    if report["device_type"] != "gpu":
-        raise SystemExit(f"{report['device']} is no GPU; on a CPU the peer is OpenMP")
-    # Otherwise JAX takes most of the GPU's memory before PyTorch starts.
+def work(job: Job, parent: Connection) -> None:
+    """Says when it has compiled, waits for its turn, and sends each peer's result or failure."""
+    # Otherwise each process takes most of the GPU's memory, and a compiler for each core.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    results: dict[str, Result | str] = {}
 
-    print(f"{report['device']}, microseconds a step")
-    print(f"{'workload':17} {'Pinion':>9} {'JAX':>9} {'PyTorch':>9} {'speed-up':>9}")
-    for entry in report["workloads"]:
-        own = entry["microseconds_per_step"]["pinion"]
-        peers = time_jax(Workload(entry)), time_torch(Workload(entry))
-        times = " ".join(f"{value:9.2f}" for value in (own, *peers))
-        print(f"{entry['name']:17} {times} {min(peers) / own:8.2f}x", flush=True)
+    @cache
+    def wait_for_turn() -> None:
+        parent.send(None)
+        parent.recv()
+
+    def attempt(peer: str, action: Callable[[], Any]) -> Any:
+        try:
+            return action()
+        except Exception as error:  # noqa: BLE001 - the other peer still runs
+            results[peer] = f"{type(error).__name__}: {error}"
+
+    time_jax = attempt("jax", partial(compile_jax, job))
+    if result := attempt("torch", partial(time_torch, job, wait_for_turn)):
+        results["torch"] = result
+    wait_for_turn()
+    if time_jax and (result := attempt("jax", time_jax)):
+        results["jax"] = result
+    parent.send(results)
 
 
-if __name__ == "__main__":
-    main()
+def record(row: Row, results: dict[str, Result | str]) -> None:
+    errors = [row["error"]] if "error" in row else []
+    for peer, result in results.items():
+        if isinstance(result, str):
+            errors.append(f"{peer}: {result}")
+            continue
+        row["microseconds_per_step"][peer], error = result
+        row["error_over_tolerance"][peer] = error
+        if error > 1:
+            errors.append(f"{peer} is off by {error:.3g} times the tolerance")
+    if errors:
+        row["error"] = "; ".join(errors)
+
+
+def time_peers(
+    rows: Sequence[Row], on_gpu: bool, runs: int, at_once: int
+) -> Iterator[Row]:
+    """Adds the peers' times or an `error` to each row, and yields it."""
+    context = multiprocessing.get_context("spawn")
+    for first in range(0, len(rows), at_once):
+        workers = []
+        for row in rows[first : first + at_once]:
+            ours, theirs = context.Pipe()
+            job = Job(row, on_gpu, runs)
+            process = context.Process(target=work, args=(job, theirs), daemon=True)
+            process.start()
+            theirs.close()
+            workers.append((row, process, ours))
+        for _, _, worker in workers:
+            with suppress(EOFError, OSError):
+                worker.recv()
+        for row, process, worker in workers:
+            try:
+                worker.send(None)
+                record(row, worker.recv())
+            except (EOFError, OSError):
+                record(row, {"peers": "their process died"})
+            # An orderly exit of both frameworks would take longer than the timing.
+            process.kill()
+            process.join()
+            yield row
