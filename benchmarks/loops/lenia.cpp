@@ -1,5 +1,7 @@
 #include <fftw3.h>
 
+#include <thread>
+
 #include "loops/loops.hpp"
 #include "loops/rows.hpp"
 
@@ -17,7 +19,7 @@ void lenia(HostFields& fields) {
     fftwf_destroy_plan(plan);
   };
   fftwf_init_threads();
-  fftwf_plan_with_nthreads(omp_get_max_threads());
+  fftwf_plan_with_nthreads(static_cast<int>(std::thread::hardware_concurrency()));
 
   run_once(fftwf_plan_dft_r2c_2d(rows, columns, a, waves, FFTW_ESTIMATE));
   const auto points = static_cast<float>(fields.grid.count());

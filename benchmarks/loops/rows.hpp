@@ -1,7 +1,5 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -79,16 +77,18 @@ class Rows {
       const Index size = planes * columns;
       std::vector<T> memory(3 * size);
       std::array ring{memory.data(), memory.data() + size, memory.data() + 2 * size};
-      const Index begin = rows * omp_get_thread_num() / omp_get_num_threads();
-      const Index end = rows * (omp_get_thread_num() + 1) / omp_get_num_threads();
-      for (Index y = begin - 1; y <= end; ++y) {
-        ring = {ring[1], ring[2], ring[0]};
-        if (const Index from = source(y, rows); from < 0) {
-          std::fill_n(ring[2], size, 0);
-        } else {
-          first(from, ring[2]);
+      Index ahead = -1;  // The row that `first` has yet to make.
+#pragma omp for schedule(static)
+      for (Index y = 0; y < rows; ++y) {
+        for (ahead = std::max(ahead, y - 1); ahead <= y + 1; ++ahead) {
+          ring = {ring[1], ring[2], ring[0]};
+          if (const Index from = source(ahead, rows); from < 0) {
+            std::fill_n(ring[2], size, 0);
+          } else {
+            first(from, ring[2]);
+          }
         }
-        if (y > begin) second(y - 1, ring);
+        second(y, ring);
       }
     }
   }
