@@ -210,7 +210,7 @@ std::vector<Model> all_models() {
           {"wave", {{"u"}, {"before"}}, {{"speed"}}, wave, 4},
           {"d2q9", numbered("f", d2q9.size()), {}, lattice_boltzmann<d2q9>, 18},
           {"d3q19", numbered("f", d3q19.size()), {}, lattice_boltzmann<d3q19>, 38},
-          {"total_variation", {{"py"}, {"px"}}, {{"image", 0, 1}}, total_variation, 5},
+          {"total_variation", {{"py", 0, 0}, {"px", 0, 0}}, {{"image", 0, 1}}, total_variation, 5},
           {"harris", {{"image"}}, {}, harris, 2},
           {"conjugate_gradient",
            {{"x", 0, 0}, {"r", -0.5F, 0.5F}, {"p", -0.5F, 0.5F, 1}},
