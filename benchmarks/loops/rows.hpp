@@ -36,11 +36,14 @@ class Rows {
   }
   T* out(T* field, Index y, Index z = 0) const { return field + (z * rows + y) * columns; }
 
-  /// Calls `row(y, z)`.
+  /// Calls `row(y, z)`. In 3-D a band of rows goes through all layers, so that its neighbours stay in the
+  /// cache.
   void each(auto row) const {
+    const Index bands = layers == 1 ? rows : (rows + 31) / 32;
 #pragma omp parallel for collapse(2)
-    for (Index z = 0; z < layers; ++z)
-      for (Index y = 0; y < rows; ++y) row(y, z);
+    for (Index band = 0; band < bands; ++band)
+      for (Index z = 0; z < layers; ++z)
+        for (Index y = rows * band / bands, end = rows * (band + 1) / bands; y < end; ++y) row(y, z);
   }
 
   /// Calls `cell(x, at)`, in which `at(row, by)` reads `by` columns further along, up to `Reach`.
