@@ -72,7 +72,8 @@ void Instance::prepare() {
   if (!is_whole_)
     throw DeviceError("the device failed while the state was changing; reset, or restore a checkpoint");
   if (!is_prepared_) executor_.run(plan::Prepare);
-  is_prepared_ = true;
+  if (!is_prepared_ || !has_totals_) executor_.run(plan::Carry);
+  is_prepared_ = has_totals_ = true;
 }
 
 void Instance::advance(std::uint64_t steps) {
@@ -98,6 +99,7 @@ void Instance::set(ir::NodeId id, const Array& value) {
   ir::Node& node = graph_.nodes[id];
   changing([&] { executor_.upload(place, node, value); });
   if (node.kind == ir::Kind::Parameter) node.data = value;
+  if (node.kind == ir::Kind::State) has_totals_ = false;
   // Nothing hoisted depends on a port or a changing state.
   if (node.kind <= ir::Kind::Parameter && place.buffer == place.twin) is_prepared_ = false;
 }

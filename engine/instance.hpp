@@ -42,7 +42,7 @@ class Instance : public ports::Stage {
 
   /// Does work on the state, which is no longer whole if the device fails meanwhile.
   void changing(const std::function<void()>& work);
-  /// Refuses a state that is not whole, and brings what was hoisted up to date.
+  /// Refuses a state that is not whole, and brings what was hoisted or is carried up to date.
   void prepare();
   /// Brings the node's value to its place.
   plan::Place compute(ir::NodeId id);
@@ -53,6 +53,7 @@ class Instance : public ports::Stage {
   runtime::Executor executor_;
   bool is_whole_ = true;
   bool is_prepared_ = false;
+  bool has_totals_ = false;
   ports::Timeline timeline_{graph_, *this};
   Runner runner_{timeline_, plan_.stride_steps};
 };

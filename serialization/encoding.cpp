@@ -13,7 +13,7 @@ namespace {
 
 /// Raise this whenever the records' layout or meaning changes. Older files are then compiled anew from their
 /// graph.
-constexpr std::uint32_t records_version = 2;
+constexpr std::uint32_t records_version = 3;
 
 template <class T, class Of>
 concept Is = std::same_as<std::remove_const_t<T>, Of>;
@@ -50,7 +50,7 @@ auto added_in_2(Is<ir::Reduction> auto& x) { return std::tie(x.axis, x.segment);
 
 auto members(Is<plan::Plan> auto& x) {
   return std::tie(x.target, x.kernels, x.buffers, x.uploads, x.initial_uploads, x.sections, x.fields,
-                  x.stride_steps, x.why_no_stride);
+                  x.handovers, x.stride_steps, x.why_no_stride);
 }
 auto members(Is<plan::Target> auto& x) {
   return std::tie(x.cpu_schedules, x.has_nvidia_extras, x.vector_lanes, x.maths_lanes, x.compute_units,
@@ -61,21 +61,22 @@ auto members(Is<plan::Place> auto& x) { return std::tie(x.buffer, x.twin); }
 auto members(Is<plan::Launch> auto& x) {
   return std::tie(x.kernel, x.arguments, x.computes, x.ends_because, x.call);
 }
+auto members(Is<plan::Handover> auto& x) { return std::tie(x.giver, x.taker); }
 auto members(Is<plan::Upload> auto& x) { return std::tie(x.node, x.place); }
 auto members(Is<plan::Readable> auto& x) { return std::tie(x.place, x.section, x.purpose); }
 auto members(Is<kernels::Record> auto& x) { return std::tie(x.kernel, x.geometry, x.source); }
 auto members(Is<kernels::Geometry> auto& x) { return std::tie(x.groups, x.group_size, x.local_bytes); }
 auto members(Is<kernels::Kernel> auto& x) {
-  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wraps_rows, x.wraps_columns,
+  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wrapped_axes,
                   x.schedule);
 }
 auto members(Is<kernels::Register> auto& x) {
   return std::tie(x.element, x.extents, x.is_dense, x.interleaved);
 }
-auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform); }
+auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform, x.combine); }
 auto members(Is<kernels::Schedule> auto& x) {
-  return std::tie(x.scheme, x.lanes, x.maths_lanes, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.registers, x.exceeds_cache, x.turns, x.groups,
+  return std::tie(x.scheme, x.lanes, x.maths_lanes, x.layers, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
+                  x.shuffles, x.double_buffered, x.loads_neighbours, x.phases_per_trade, x.unrolled, x.registers, x.exceeds_cache, x.turns, x.backwards, x.groups,
                   x.has_own_totals);
 }
 

@@ -98,6 +98,10 @@ void Compilation::drop_unused() {
     for (auto& [node, place] : plan.uploads) visit_place(place);
     for (auto& [node, place] : plan.initial_uploads) visit_place(place);
     for (auto& [id, field] : plan.fields) visit_place(field.place);
+    for (auto& [giver, taker] : plan.handovers) {
+      visit_place(giver);
+      visit_place(taker);
+    }
   });
   for (const std::uint32_t buffer : std::exchange(temporaries, {})) {
     if (moved.contains(buffer)) temporaries.insert(moved.at(buffer));

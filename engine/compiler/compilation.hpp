@@ -25,6 +25,13 @@ struct Draft {
   ir::Value load(ir::Builder& builder, const ir::Dataflow& graph, NodeId node, ir::Values indices);
 };
 
+/// The nodes behind a kernel that grouping has made, and behind its registers.
+struct Origin {
+  std::set<NodeId> members;
+  std::vector<NodeId> inputs;
+  std::vector<NodeId> outputs;
+};
+
 /// What the passes work on. Node ids never change: a pass rewrites bodies, and marks nodes or appends them.
 struct Compilation {
   ir::Dataflow graph;
@@ -34,12 +41,17 @@ struct Compilation {
   std::vector<bool> live;
   /// Computed once and kept.
   std::set<NodeId> hoisted;
+  /// Reductions that have become states. Their initial values follow from the other states, at any step.
+  std::set<NodeId> carried;
   /// The places of sources and hoisted nodes.
   std::map<NodeId, plan::Place> homes;
   /// Buffers that matter only within one section.
   std::set<std::uint32_t> temporaries;
   /// For each node that the host reaches, the one that now stands for it.
   std::map<NodeId, NodeId> outputs;
+  /// By kernel, until `drop_unused` renumbers them.
+  std::map<std::uint32_t, Origin> origins;
+  std::map<std::uint32_t, double> stencil_seconds;
 
   bool is_source(NodeId id) const { return graph[id].is_source(); }
   /// Whether stepping and probes find the node's value in memory.
@@ -74,6 +86,9 @@ inline constexpr std::int64_t most_instructions = 8000;
 
 /// What a load costs beside arithmetic when it comes from a cache, in additions.
 inline constexpr std::int64_t cached_load_cost = 2;
+
+/// A store and a load through memory, in additions.
+inline constexpr std::int64_t round_trip_cost = 48;
 
 /// The arithmetic and loads that computing a node from the sources takes at one point, with nothing shared;
 /// at most a million. `earlier` holds the same for the nodes before it.

@@ -8,7 +8,7 @@ namespace pinion::plan {
 namespace {
 
 std::vector<std::string> section_titles(const Plan& plan) {
-  std::vector<std::string> titles = {"At reset", "Once, and after each write", "For one step",
+  std::vector<std::string> titles = {"At reset", "Once, and after each write", "Totals, after each write", "For one step",
                                      fmt::format("For up to {} steps", plan.stride_steps)};
   titles.resize(plan.sections.size());
   for (const auto& [id, field] : plan.fields) {
@@ -61,6 +61,8 @@ std::string list_launches(const Plan& plan,
     if (number == Stride && !plan.why_no_stride.empty()) {
       text += fmt::format("Not fused through time: {}\n", plan.why_no_stride);
     }
+    if (number == Step && !plan.handovers.empty())
+      text += fmt::format("States that take another's buffer, with no copy: {}\n", plan.handovers.size());
     if (section.empty()) continue;
     text += fmt::format("{}: {} launch{}\n", titles[number], section.size(), section.size() == 1 ? "" : "es");
     for (const Launch& launch : section) {

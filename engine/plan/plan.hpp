@@ -59,6 +59,13 @@ struct Upload {
   Place place;
 };
 
+/// A state that only takes another's value takes its buffer: after each run of the Step section, the giver's
+/// spare one.
+struct Handover {
+  Place giver;
+  Place taker;
+};
+
 struct Readable {
   Place place;
   std::optional<std::uint32_t> section;  ///< To run first, for a computed probe.
@@ -69,6 +76,7 @@ struct Readable {
 enum FixedSection : std::uint8_t {
   Initialise,  ///< Computes the states' initial values.
   Prepare,     ///< Computes what does not change between steps.
+  Carry,       ///< Computes the totals of the states that each step then carries on to the next.
   Step,        ///< Advances one step.
   Stride,      ///< Advances up to `stride_steps` steps. Empty if the graph does not fuse through time.
   FirstProbe,
@@ -83,9 +91,11 @@ struct Plan {
   std::vector<Upload> initial_uploads;  ///< States that start from an array.
   std::vector<Section> sections = std::vector<Section>(FirstProbe);
   std::map<ir::NodeId, Readable> fields;  ///< Those of `Dataflow::reachable_from_host`.
+  std::vector<Handover> handovers;
   std::int32_t stride_steps = 1;
   std::string why_no_stride;
 
+  bool changes_states() const { return !sections[Step].empty() || !handovers.empty(); }
   std::uint64_t total_bytes() const;
   /// The nodes of the launches that are calls.
   std::set<ir::NodeId> calls() const;

@@ -38,6 +38,8 @@ void check_launch(const Plan& plan, const ir::Dataflow& graph, const Launch& lau
   const std::vector<kernels::Register> registers = registers_of(plan, graph, launch);
   require(launch.arguments.size() == registers.size(), "a launch has the wrong count of arguments");
   for (std::size_t k = 0; k < registers.size(); ++k) check_fits(plan, launch.arguments[k], registers[k]);
+  require(launch.call || is_stride || plan.kernels[launch.kernel].kernel.schedule.steps == 1,
+          "a kernel for several steps runs for one");
   require(!is_stride || (!launch.call && plan.kernels[launch.kernel].kernel.schedule.is_stencil() &&
                          plan.kernels[launch.kernel].kernel.schedule.steps >= plan.stride_steps),
           "a kernel cannot advance a whole stride");
@@ -60,10 +62,16 @@ void check(const Plan& plan, const ir::Dataflow& graph) {
   require(plan.sections.size() >= FirstProbe && plan.stride_steps >= 1 &&
               (plan.stride_steps == 1 || !plan.sections[Stride].empty()),
           "a section is missing");
-  require(!plan.sections[Step].empty() || std::ranges::none_of(plan.fields, has_two_buffers),
+  require(plan.changes_states() || std::ranges::none_of(plan.fields, has_two_buffers),
           "no launch advances the states");
   for (std::size_t number = 0; number < plan.sections.size(); ++number) {
     for (const Launch& launch : plan.sections[number]) check_launch(plan, graph, launch, number == Stride);
+  }
+  for (const auto& [giver, taker] : plan.handovers) {
+    for (const std::uint32_t buffer : {giver.buffer, giver.twin, taker.buffer, taker.twin}) {
+      require(buffer < plan.buffers.size() && plan.buffers[buffer].bytes == plan.buffers[giver.buffer].bytes,
+              "states trade unequal buffers");
+    }
   }
   for (const auto* uploads : {&plan.uploads, &plan.initial_uploads}) {
     for (const auto& [node, place] : *uploads) {

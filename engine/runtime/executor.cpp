@@ -86,8 +86,7 @@ class Executor::OnDevice {
           cl::Buffer(**context_, CL_MEM_READ_WRITE, kernels::allocated_bytes(buffer.bytes)));
     for (const plan::Section& section : plan.sections) {
       std::vector<BoundLaunch>& bound = sections_.emplace_back();
-      for (const plan::Launch& launch : section)
-        bound.push_back({launch, {bind(launch, false), bind(launch, true)}});
+      for (const plan::Launch& launch : section) bound.push_back({launch, kernel_for(launch)});
     }
     for (std::size_t number = 0; number < graph.ports.size(); ++number) add_memory_for(number);
   }
@@ -102,7 +101,7 @@ class Executor::OnDevice {
   }
 
   void advance(std::uint64_t steps) {
-    while (steps > 0 && !sections_[plan::Step].empty()) {
+    while (steps > 0 && plan_.changes_states()) {
       const auto now = static_cast<cl_int>(std::min<std::uint64_t>(steps, plan_.stride_steps));
       const std::size_t section = now > 1 ? plan::Stride : plan::Step;
       steps -= now;
@@ -111,7 +110,8 @@ class Executor::OnDevice {
       cl::Event last;
       enqueue(section, now, ends_batch ? &last : nullptr);
       swapped_ = !swapped_;
-      if (!ends_batch) continue;
+      if (section == plan::Step) hand_over();
+      if (last() == nullptr) continue;
       batch_start_ = launches_;
       batches_.emplace_back(std::move(last));
       queue_->flush();
@@ -136,7 +136,7 @@ class Executor::OnDevice {
   }
   const Calls& calls() const { return calls_; }
   const cl::CommandQueue& queue() const { return *queue_; }
-  const cl::Buffer& buffer(plan::Place place) const { return buffer(place, swapped_); }
+  const cl::Buffer& buffer(plan::Place place) const { return *buffers_[number_of(place)]; }
   std::uint64_t launches() const { return launches_; }
 
   RuntimeInfo info() const {
@@ -160,25 +160,23 @@ class Executor::OnDevice {
   }
 
  private:
-  /// A kernel object for each way round of the states' buffers, so that stepping binds no buffer.
   struct BoundLaunch {
     const plan::Launch& launch;
-    std::array<std::optional<Tracked<cl::Kernel>>, 2> kernels;
+    std::optional<Tracked<cl::Kernel>> kernel;
+    std::vector<cl_mem> arguments;  ///< As they were last set.
   };
 
-  const cl::Buffer& buffer(plan::Place place, bool swapped) const {
-    return *buffers_[swapped ? place.twin : place.buffer];
+  std::uint32_t number_of(plan::Place place) const { return swapped_ ? place.twin : place.buffer; }
+
+  void hand_over() {
+    for (const auto& [giver, taker] : plan_.handovers)
+      std::swap(*buffers_[number_of(giver.spare())], *buffers_[number_of(taker)]);
   }
 
-  std::optional<Tracked<cl::Kernel>> bind(const plan::Launch& launch, bool swapped) const {
+  std::optional<Tracked<cl::Kernel>> kernel_for(const plan::Launch& launch) const {
     if (launch.call) return std::nullopt;
     const auto& [program, info] = programs_[launch.kernel];
-    Tracked kernel(cl::Kernel(**program, info.kernel_name.c_str()));
-    for (cl_uint number = 0; const plan::Place& place : launch.arguments)
-      kernel->setArg(number++, buffer(place, swapped));
-    if (plan_.kernels[launch.kernel].kernel.schedule.is_stencil())
-      kernel->setArg(launch.arguments.size() + 1, cl_int{swapped});
-    return kernel;
+    return Tracked(cl::Kernel(**program, info.kernel_name.c_str()));
   }
 
   void enqueue(BoundLaunch& bound, cl_int steps, cl::Event* done) {
@@ -190,9 +188,17 @@ class Executor::OnDevice {
       if (done != nullptr) queue_->enqueueMarkerWithWaitList(nullptr, done);
       return;
     }
-    cl::Kernel& kernel = **bound.kernels[swapped_ ? 1 : 0];
+    cl::Kernel& kernel = **bound.kernel;
+    bound.arguments.resize(launch.arguments.size());
+    for (cl_uint k = 0; k < launch.arguments.size(); ++k) {
+      const cl::Buffer& argument = buffer(launch.arguments[k]);
+      if (std::exchange(bound.arguments[k], argument()) != argument()) kernel.setArg(k, argument);
+    }
     const auto& [description, geometry, source] = plan_.kernels[launch.kernel];
-    if (description.schedule.is_stencil()) kernel.setArg(launch.arguments.size(), steps);
+    if (description.schedule.is_stencil()) {
+      kernel.setArg(launch.arguments.size(), steps);
+      kernel.setArg(launch.arguments.size() + 1, cl_int{swapped_});
+    }
     for (std::size_t k = 0;
          k < description.outputs.size() && description.schedule.scheme == kernels::Scheme::Scatter; ++k)
       enqueue_zeros(*queue_, buffer(launch.arguments[description.inputs.size() + k]), description.outputs[k]);

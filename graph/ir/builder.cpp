@@ -168,14 +168,13 @@ Value Builder::carried(std::size_t store, Scalar type) {
   return add({Op::Carried, type, {}, {static_cast<std::int64_t>(store)}});
 }
 
-Value Builder::neighbour(Value value, std::int64_t rows, std::int64_t columns) {
+Value Builder::neighbour(Value value, std::vector<std::int64_t> distances) {
   if (const Instruction& inner = (*this)[value]; inner.op == Op::Neighbour) {
-    rows += inner.data[0];
-    columns += inner.data[1];
+    std::ranges::transform(distances, inner.data, distances.begin(), std::plus());
     value = inner.args[0];
   }
-  if ((rows == 0 && columns == 0) || (*this)[value].op == Op::Literal) return value;
-  return add({Op::Neighbour, (*this)[value].type, {value}, {rows, columns}});
+  if (std::ranges::count(distances, 0) == std::ssize(distances) || (*this)[value].op == Op::Literal) return value;
+  return add({Op::Neighbour, (*this)[value].type, {value}, std::move(distances)});
 }
 
 Value Builder::cast(Value value, Scalar type) {
@@ -240,13 +239,13 @@ Value Builder::choose(Value index, const Values& options) {
   return value;
 }
 
-Values Builder::splice(const Expression& expression, const Values& axes, const Loader& loader) {
+Values Builder::splice(const Expression& expression, const Values& axes, const Loader& loader, const Values& carried) {
   Values copies;
   const auto copy = [&](const Instruction& instruction, const Values& args) {
     const auto& data = instruction.data;
     switch (instruction.op) {
-      case Op::Literal:
-      case Op::Carried: return add(instruction);
+      case Op::Literal: return add(instruction);
+      case Op::Carried: return carried.empty() ? add(instruction) : carried[data[0]];
       case Op::Axis: return axes[data[0]];
       case Op::Affine: {
         std::vector<Summand> terms(args.size());
@@ -258,7 +257,7 @@ Values Builder::splice(const Expression& expression, const Values& axes, const L
       case Op::ToIndex: return to_index(args[0], {data[0], data[1]});
       case Op::Inside: return inside(args[0], data[0]);
       case Op::Load: return loader(static_cast<std::uint32_t>(data[0]), instruction.type, args);
-      case Op::Neighbour: return neighbour(args[0], data[0], data[1]);
+      case Op::Neighbour: return neighbour(args[0], data);
       case Op::Cast: return cast(args[0], instruction.type);
       default: return apply(instruction.op, args, instruction.type);
     }

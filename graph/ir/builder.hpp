@@ -49,7 +49,7 @@ class Builder {
   Value inside(Value index, std::int64_t extent);
   Value load(std::uint32_t source, Scalar type, Values indices);
   Value carried(std::size_t store, Scalar type);
-  Value neighbour(Value value, std::int64_t rows, std::int64_t columns);
+  Value neighbour(Value value, std::vector<std::int64_t> distances);
   Value cast(Value value, Scalar type);
   /// Any other arithmetic. Only FromHighBits needs to be told the type of its result.
   Value apply(Op op, Values args, std::optional<Scalar> result_type = std::nullopt);
@@ -57,7 +57,8 @@ class Builder {
   Value choose(Value index, const Values& options);
 
   /// Copies `expression` in, with `axes` for its axes and `loader` for its loads. Returns its results.
-  Values splice(const Expression& expression, const Values& axes, const Loader& loader);
+  /// `carried`, if given, stands for a stencil's states.
+  Values splice(const Expression& expression, const Values& axes, const Loader& loader, const Values& carried = {});
 
   const Instruction& operator[](Value value) const { return written_.code[value]; }
   const Expression& written() const { return written_; }

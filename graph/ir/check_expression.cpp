@@ -85,8 +85,8 @@ struct InstructionCheck {
       case Op::Carried:
         return data.size() == 1 && is_position(data[0], carried.size()) && type == carried[data[0]];
       case Op::Neighbour:
-        return !carried.empty() && data.size() == 2 && is_number(type) && all_are(args, type) &&
-               is_bounded(data[0], max_distance) && is_bounded(data[1], max_distance);
+        return !carried.empty() && data.size() == 3 && is_number(type) && all_are(args, type) &&
+               std::ranges::all_of(data, [](std::int64_t by) { return is_bounded(by, max_distance); });
       default: return is_sound_arithmetic(instruction);
     }
   }

@@ -24,7 +24,7 @@ enum class Op : std::uint8_t {
   Inside,   ///< Whether an index is in [0, extent). data: the extent.
   Load,     ///< Arguments: an index for each axis, provably in range. data: the node or register.
   Carried,  ///< Stencil kernels only: what a store held one step earlier. data: the store.
-  Neighbour,  ///< Stencil kernels only: a value at another point, wrapping round. data: rows, columns.
+  Neighbour,  ///< Stencil kernels only: a value at another point, wrapping round. data: how far on each axis.
   Cast,
   Select,
   Fma,

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "lowering/printer.hpp"
-#include "lowering/stencil.hpp"
+#include "stencil/tile_shape.hpp"
 
 namespace pinion::kernels {
 namespace {
@@ -53,6 +53,7 @@ Geometry lower_function(Source& source, const Kernel& kernel) {
     case Scheme::Scan: return lower_scan(source, kernel);
     case Scheme::Scatter: return lower_scatter(source, kernel);
     case Scheme::Tile: return lower_tile(source, kernel);
+    case Scheme::Stream: return lower_stream(source, kernel);
     case Scheme::Strip: return lower_strip(source, kernel);
     default: return lower_map(source, kernel);
   }
@@ -68,7 +69,7 @@ Record lower(Kernel kernel) {
   // With restrict, PoCL's loop over a group's work-items can get a load from a table wrong.
   if (schedule.group_size() > 1) source.line("#ifdef POCL_DEVICE_ADDRESS_BITS\n#define restrict\n#endif");
   declare_types(source, kernel, needs_wide_indices(kernel) ? "long" : "int",
-                schedule.scheme == Scheme::Tile ? tile_access_lanes(schedule) : schedule.lanes);
+                schedule.has_blocks() ? block_lanes(schedule) : schedule.lanes);
   const Geometry geometry = lower_function(source, kernel);
   return {std::move(kernel), geometry, source.text()};
 }

@@ -14,6 +14,7 @@ Geometry lower_tree(Source& source, const Kernel& kernel);
 Geometry lower_scan(Source& source, const Kernel& kernel);
 Geometry lower_scatter(Source& source, const Kernel& kernel);
 Geometry lower_tile(Source& source, const Kernel& kernel);
+Geometry lower_stream(Source& source, const Kernel& kernel);
 Geometry lower_strip(Source& source, const Kernel& kernel);
 
 }  // namespace pinion::kernels

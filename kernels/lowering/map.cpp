@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include "lowering/lower.hpp"
 #include "lowering/vector_body.hpp"
 
@@ -75,8 +73,7 @@ void store_points(Source& source, const Kernel& kernel, const Store& first,
                                             output.row_length(), planes.size(), start);
     source.line("{}",
                 write_text(output.element, lanes, pointer, output.row_length() * planes.size() % lanes == 0,
-                           fmt::format("({})({})", type_name(kernel.type_of(first), lanes),
-                                       fmt::join(numbers, ", "))));
+                           vector_of(kernel.type_of(first), numbers)));
   }
 }
 
@@ -185,8 +182,7 @@ void print_turned(Source& source, const Kernel& kernel) {
     for (std::vector<std::string> numbers : columns) {
       for (std::string& number : numbers) number = lane_of(number, row, lanes);
       values.push_back(
-          {fmt::format("({})({})", type_name(kernel.type_of(kernel.stores[values.size()]), lanes),
-                       fmt::join(numbers, ", ")),
+          {vector_of(kernel.type_of(kernel.stores[values.size()]), numbers),
            Form::Vector});
     }
     store_lanes(source, printer, kernel, values, lanes, schedule.exceeds_cache);
@@ -204,11 +200,14 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
 
   // A group is a run of work-items along the rows, or a patch of them, which reads columns well too.
   const std::int64_t across = divide_up(column_blocks, schedule.group_columns);
+  const std::int64_t groups = schedule.group_rows == 1
+                                  ? divide_up(row_blocks * column_blocks, schedule.group_size())
+                                  : divide_up(row_blocks, schedule.group_rows) * across;
+  source.line("const idx group = {}, id = get_local_id(0);", group_number(schedule, groups));
   if (schedule.group_rows == 1) {
-    source.line("const idx item = get_global_id(0), item_y = item / {0}, item_x = item % {0};",
-                column_blocks);
+    source.line("const idx item = group * {} + id;", schedule.group_size());
+    source.line("const idx item_y = item / {0}, item_x = item % {0};", column_blocks);
   } else {
-    source.line("const idx group = get_group_id(0), id = get_local_id(0);");
     source.line("const idx item_y = group / {0} * {1} + id / {2}, item_x = group % {0} * {2} + id % {2};",
                 across, schedule.group_rows, schedule.group_columns);
   }
@@ -240,9 +239,6 @@ Geometry lower_map(Source& source, const Kernel& kernel) {
                                                    : print_body(printer, kernel, axes),
                                   is_whole);
                    });
-  const std::int64_t groups = schedule.group_rows == 1
-                                  ? divide_up(row_blocks * column_blocks, schedule.group_size())
-                                  : divide_up(row_blocks, schedule.group_rows) * across;
   return {groups, schedule.group_size(), 0};
 }
 

@@ -1,7 +1,5 @@
 #include "lowering/printer.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -36,13 +34,13 @@ std::string Printer::read_lanes(std::uint32_t input, const Code& offset) const {
   const auto read = [&](int count, const std::string& at, std::int64_t by, bool aligned) {
     return read_text(element, count, fmt::format("in{} + ({} + {})", input, at, by), aligned);
   };
-  const std::string type = type_name(ir::scalar_of(element), lanes_);
+  const Scalar type = ir::scalar_of(element);
   std::vector<std::string> numbers(lanes_);
-  if (offset.form == Form::Uniform) return fmt::format("({})({})", type, read(1, offset.text, 0, true));
+  if (offset.form == Form::Uniform) return widened({read(1, offset.text, 0, true)}, type);
   if (offset.form == Form::Vector) {
     for (int lane = 0; lane < lanes_; ++lane)
       numbers[lane] = read(1, lane_of(offset.text, lane, lanes_), 0, true);
-    return fmt::format("({})({})", type, fmt::join(numbers, ", "));
+    return vector_of(type, numbers);
   }
   // A GPU splits a vector that is not aligned into scalars.
   const bool prefers_aligned = kernel_.schedule.group_size() > 1 && offset.modulus % lanes_ == 0;
@@ -63,7 +61,7 @@ std::string Printer::read_lanes(std::uint32_t input, const Code& offset) const {
                         ? lane_of("(" + read(width, offset.text, by - within, !is_run) + ")", within, width)
                         : read(1, offset.text, by, true);
   }
-  return fmt::format("({})({})", type, fmt::join(numbers, ", "));
+  return vector_of(type, numbers);
 }
 
 Code Printer::load(std::uint32_t input, const Code& offset) {

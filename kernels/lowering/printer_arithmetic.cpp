@@ -38,7 +38,7 @@ std::string lane_by_lane(Op op, Scalar type, int lanes, const std::vector<std::s
     for (std::string& arg : own) arg = lane_of(fmt::format("({})", arg), lane, lanes);
     calls[lane] = fmt::format("{}({})", ir::traits(op).name, fmt::join(own, ", "));
   }
-  return fmt::format("({})({})", type_name(type, lanes), fmt::join(calls, ", "));
+  return vector_of(type, calls);
 }
 
 /// The conversions between integers and floats, by value or by bits.

@@ -1,5 +1,7 @@
 #include "lowering/types.hpp"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 
 #include "ir/arithmetic.hpp"
@@ -49,6 +51,10 @@ std::string lane_of(const std::string& vector, int lane, int lanes) {
   return lanes == 1 ? vector : fmt::format("{}.s{:x}", vector, lane);
 }
 
+std::string vector_of(Scalar type, const std::vector<std::string>& numbers) {
+  return fmt::format("({})({})", type_name(type, static_cast<int>(numbers.size())), fmt::join(numbers, ", "));
+}
+
 std::string offset_text(const Register& reg, const std::string& position) {
   if (reg.interleaved == 1)
     return fmt::format("(({0}) / {1} * {2} + ({0}) % {1})", position, reg.row_length(), reg.pitch());
@@ -79,8 +85,8 @@ std::string write_text(Element element, int lanes, const std::string& pointer, b
 }
 
 std::string read_uniform_state(const Kernel& kernel, const Store& store) {
-  return read_text(kernel.inputs[store.source].element, 1,
-                   fmt::format("in{} + {}", store.source, kernel.plane_offset(store)), true);
+  return read_text(kernel.inputs[store.source.value()].element, 1,
+                   fmt::format("in{} + {}", store.source.value(), kernel.plane_offset(store)), true);
 }
 
 std::string write_uniform_state(const Kernel& kernel, const Store& store, const std::string& value) {

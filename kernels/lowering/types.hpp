@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "lowering/source.hpp"
 #include "record/kernel.hpp"
@@ -15,6 +16,8 @@ std::string stored_name(Element element, int lanes = 1);
 std::string literal_text(ir::Scalar type, double number);
 /// One lane of a vector.
 std::string lane_of(const std::string& vector, int lane, int lanes);
+/// The vector that holds these.
+std::string vector_of(ir::Scalar type, const std::vector<std::string>& numbers);
 
 /// `Register::offset` of a position that is known only when the kernel runs.
 std::string offset_text(const Register& reg, const std::string& position);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,11 +8,11 @@
 
 namespace pinion::kernels {
 
-/// The stretch of `axis` on which the body's border rules do nothing along it, if there is one.
-std::optional<ir::Range> interior_of(const Kernel& kernel, std::size_t axis);
-
 /// Defines the indices, in `extents`, of the row-major position `flat`.
 std::vector<Code> split_position(Source& source, const std::string& flat, const Shape& extents);
+
+/// The text for the number of the work-group, among `groups`, in the order of the schedule.
+std::string group_number(const Schedule& schedule, std::int64_t groups);
 
 /// The axes of `shape` but its last.
 Shape leading_axes(const Shape& shape);

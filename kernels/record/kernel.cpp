@@ -1,6 +1,6 @@
 #include "record/kernel.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,9 @@ namespace pinion::kernels {
 
 std::int64_t Kernel::plane_size(const Store& store) const {
   if (store.uniform) return 1;
-  return domain.count() * (schedule.scheme == Scheme::Tree ? ir::tree::block_count(reduction->extents) : 1);
+  if (stores_terms(store)) return reduction->extents.count();
+  if (schedule.scheme != Scheme::Tree) return domain.count();
+  return domain.count() * ir::tree::block_count(reduction->extents) * (schedule.spreads_terms() ? ir::tree::lanes : 1);
 }
 
 std::set<ir::Scalar> Kernel::store_types() const {
@@ -32,6 +34,7 @@ std::string entry_name(const Kernel& kernel) {
     case Scheme::Tree: return "pinion_tree";
     case Scheme::Tile: return "pinion_tile";
     case Scheme::Strip: return "pinion_strip";
+    case Scheme::Stream: return "pinion_stream";
     case Scheme::Scan: return "pinion_scan";
     case Scheme::Scatter: return "pinion_scatter";
     default: return "pinion_map";
@@ -41,10 +44,15 @@ std::string entry_name(const Kernel& kernel) {
 std::string describe(const Record& record) {
   const Kernel& kernel = record.kernel;
   const Schedule& schedule = kernel.schedule;
-  std::string text = fmt::format("{} over {}", entry_name(kernel), to_string(kernel.extents()));
-  if (schedule.is_stencil()) text += fmt::format(", up to {} steps a launch", schedule.steps);
+  const bool is_flat = schedule.is_stencil() && kernel.domain[1] == 1;
+  std::string text = fmt::format("{} over {}", entry_name(kernel),
+                                 to_string(is_flat ? Shape{kernel.domain[0], kernel.domain[2]} : kernel.extents()));
+  if (schedule.steps > 1) text += fmt::format(", up to {} steps a launch", schedule.steps);
   if (schedule.scheme == Scheme::Map || schedule.is_stencil()) {
-    text += fmt::format(", {}x{} cells a work-item", schedule.rows, schedule.columns);
+    const Shape cells = schedule.scheme == Scheme::Map || is_flat
+                            ? Shape{std::int64_t{schedule.layers} * schedule.rows, schedule.columns}
+                            : Shape{schedule.layers, schedule.rows, schedule.columns};
+    text += fmt::format(", {} cells a work-item", fmt::join(cells, "x"));
   }
   if (schedule.lanes > 1) text += fmt::format(", vectors of {}", schedule.lanes);
   if (schedule.shuffles) text += ", warp shuffles";

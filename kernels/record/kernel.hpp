@@ -16,10 +16,11 @@ namespace pinion::kernels {
 enum class Scheme : std::uint8_t {
   Map,      ///< Each point on its own, in vectors along the last axis; any serial reduction is a loop.
   Tree,     ///< A work-group for each block of a tree reduction.
-  Tile,     ///< A stencil through time, for GPUs: cells stay in registers, and only edges are traded.
-  Strip,    ///< A stencil through time, for CPUs: rows stream through rings in the cache, in vectors.
+  Tile,     ///< A stencil of up to two axes, for GPUs: cells stay in registers, and only edges are traded.
+  Strip,    ///< A stencil for CPUs: layers stream through rings in the cache, in vectors.
   Scan,     ///< Running sums: the work-items of a group take runs of some lines, and chain their totals.
   Scatter,  ///< Each group takes a share of the terms, and combines them into the outputs, which start at 0.
+  Stream,   ///< A stencil for GPUs: a tile moves through the layers, with a few of each stage in registers.
 };
 
 struct Schedule {
@@ -29,19 +30,26 @@ struct Schedule {
   /// The width at which inexact functions are called. A driver's `exp` may round differently at each width,
   /// so all of a machine's kernels share this one.
   std::int32_t maths_lanes = 1;
-  /// The cells of one work-item.
+  /// The cells of one work-item. Only a Strip and a Stream have layers.
+  std::int32_t layers = 1;
   std::int32_t rows = 1;
   std::int32_t columns = 1;
   /// The work-items of one group.
   std::int32_t group_rows = 1;
   std::int32_t group_columns = 1;
-  /// Tile and Strip: the most time steps in one launch.
+  /// Stencils: the most time steps in one launch.
   std::int32_t steps = 1;
-  /// Tile: trade along rows by NVIDIA's warp shuffles, not through local memory.
+  /// Tile and Stream: trade along rows by NVIDIA's warp shuffles, not through local memory.
   bool shuffles = false;
-  /// Tile: alternate between two areas of local memory, which halves the barriers.
+  /// Tile and Stream: alternate between two areas of local memory, which halves the barriers.
   bool double_buffered = false;
-  /// Tile: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
+  /// Stream: fetch the first stage's neighbours from memory. They then need no trade and no halo.
+  bool loads_neighbours = false;
+  /// Stream: the most phases whose trades share one barrier.
+  std::int32_t phases_per_trade = 1;
+  /// Stream: the layers in one turn of its loop. Within a turn, registers change roles at no cost.
+  std::int32_t unrolled = 1;
+  /// Tile and Stream: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
   /// share a compute unit. 0 leaves it free.
   std::int32_t registers = 0;
   /// The fields are too large for a CPU's cache, so a stencil asks for its next rows ahead of time, and a map
@@ -49,12 +57,19 @@ struct Schedule {
   bool exceeds_cache = false;
   /// Map: it reads columns, so it computes squares of cells along them and turns those.
   bool turns = false;
+  /// Map, and a Tree that spreads its terms: the groups run from last to first, and so start on what the kernel
+  /// before has left in the cache.
+  bool backwards = false;
   /// Scatter: the count of groups, and whether each gathers its totals in local memory first.
   std::int32_t groups = 1;
   bool has_own_totals = false;
 
   std::int64_t group_size() const { return std::int64_t{group_rows} * group_columns; }
-  bool is_stencil() const { return scheme == Scheme::Tile || scheme == Scheme::Strip; }
+  /// A Tree with a row of work-items for each of a lane's terms. It stores the lanes' totals, and leaves the
+  /// halving to the next kernel.
+  bool spreads_terms() const { return scheme == Scheme::Tree && group_rows > 1; }
+  bool has_blocks() const { return scheme == Scheme::Tile || scheme == Scheme::Stream; }
+  bool is_stencil() const { return has_blocks() || scheme == Scheme::Strip; }
   bool operator==(const Schedule&) const = default;
 };
 
@@ -62,10 +77,12 @@ struct Schedule {
 struct Store {
   std::uint32_t output = 0;
   std::int64_t plane = 0;
-  /// Stencils: the input register whose same plane holds this value before the first step.
-  std::uint32_t source = 0;
-  /// Stencils: the plane is one number, the same at every point.
+  /// A stencil's state: the input register whose same plane holds this value before the first step.
+  std::optional<std::uint32_t> source;
+  /// A stencil's state: the plane is one number, the same at every point.
   bool uniform = false;
+  /// Tree: how its terms are combined. If not at all, each is stored, and a plane has the reduction's shape.
+  std::optional<ir::Op> combine;
 
   bool operator==(const Store&) const = default;
 };
@@ -75,7 +92,8 @@ struct Store {
 struct Kernel {
   std::vector<Register> inputs;
   std::vector<Register> outputs;
-  /// At least one axis, and exactly two for a stencil. The body's axes are these, then the reduction's.
+  /// At least one axis. The body's axes are these, then the reduction's. A stencil has layers, rows and
+  /// columns; the rows of a 2-D grid are its layers.
   Shape domain;
   /// A tree reduction of several blocks stores a total for each, along one more axis. A scan's axis is one of
   /// the domain's.
@@ -83,18 +101,18 @@ struct Kernel {
   /// Its loads name inputs, and its results follow the stores.
   ir::Expression body;
   std::vector<Store> stores;
-  /// Stencils: whether any result depends on a neighbour across the grid's edge, going down or along a row.
-  bool wraps_rows = false;
-  bool wraps_columns = false;
+  /// Stencils: a bit for each axis along which a result depends on a neighbour across the grid's edge.
+  std::uint32_t wrapped_axes = 0;
   Schedule schedule;
 
-  bool wraps(std::size_t axis) const { return axis == 0 ? wraps_rows : wraps_columns; }
+  bool wraps(std::size_t axis) const { return (wrapped_axes >> axis & 1) != 0; }
   Shape extents() const { return reduction ? concatenate(domain, reduction->extents) : domain; }
   /// The axes along which vectors and work-items are spread.
   Shape spread_axes() const {
     return schedule.scheme == Scheme::Tree || schedule.scheme == Scheme::Scatter ? reduction->extents
                                                                                  : domain;
   }
+  bool stores_terms(const Store& store) const { return schedule.scheme == Scheme::Tree && !store.combine; }
   /// The numbers in one plane of `store`.
   std::int64_t plane_size(const Store& store) const;
   /// Where the plane of `store` starts in its register.
@@ -139,10 +157,13 @@ void check(const Kernel& kernel);
 // The compiler keeps within these, and `check` holds a file to them.
 inline constexpr std::int32_t max_steps_per_launch = 64;
 inline constexpr std::int64_t max_neighbour_distance = 32;
-/// The body's length times a work-item's cells.
+/// The body's length times a work-item's cells, and for a Stream its steps and unrolled layers.
 inline constexpr std::int64_t max_tile_instructions = 1 << 14;
-/// The states of a whole group. A CPU driver keeps them on its stack.
+/// What a whole group holds in registers. A CPU driver keeps them on its stack.
 inline constexpr std::int64_t max_tile_numbers = 1 << 16;
+inline constexpr std::int32_t max_unrolled_layers = 16;
+/// The useful cells in one layer of a strip.
+inline constexpr std::int64_t max_ring_numbers = 1 << 20;
 inline constexpr std::size_t max_reduction_stores = 64;
 /// A turned body is printed once for each lane.
 inline constexpr std::size_t max_turned_instructions = 64;

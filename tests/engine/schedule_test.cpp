@@ -1,8 +1,8 @@
 // Small tiles and strips on small grids, so that interior and edge code both run even under Oclgrind.
 
-#include "lowering/exchange.hpp"
 #include "lowering/lower.hpp"
-#include "lowering/rings.hpp"
+#include "stencil/stream_layout.hpp"
+#include "stencil/tile_shape.hpp"
 #include "support/device.hpp"
 #include "support/models.hpp"
 #include "support/plans.hpp"
@@ -19,16 +19,18 @@ using kernels::Scheme;
 /// The plan with the wanted shape for its stride, made shallower or larger as far as its halo demands.
 plan::Plan reshaped(const Graph& graph, Schedule wanted) {
   plan::Plan plan =
-      plan_for(graph, with_schedules(wanted.scheme == Scheme::Tile ? Schedules::Gpu : Schedules::Cpu, 2));
+      plan_for(graph, with_schedules(wanted.has_blocks() ? Schedules::Gpu : Schedules::Cpu, 2));
   kernels::Kernel kernel = stride_record(plan).kernel;
-  const kernels::Stencil stencil(kernel);
+  const auto shape = [&] {
+    return kernels::TileShape(kernels::Chain(kernel, wanted.scheme == Scheme::Stream ? wanted.steps : 1).stencil, wanted);
+  };
   wanted.maths_lanes = plan.target.maths_lanes;
   wanted.shuffles = wanted.shuffles && plan.target.has_nvidia_extras;
-  while (wanted.scheme == Scheme::Tile && !tile_shape(stencil, wanted).is_useful()) {
+  while (!shape().is_useful()) {
     if (wanted.steps > 2) {
       --wanted.steps;
     } else {
-      (tile_shape(stencil, wanted).useful[0] > 0 ? wanted.group_columns : wanted.group_rows) *= 2;
+      (shape().useful[2] > 0 ? wanted.group_rows : wanted.group_columns) *= 2;
     }
   }
   kernel.schedule = wanted;
@@ -52,16 +54,28 @@ Schedule tile(int steps, int rows, int columns, int group_rows, int group_column
 Schedule strip(int steps, int rows, int columns, int lanes, bool exceeds_cache) {
   return {.scheme = Scheme::Strip,
           .lanes = lanes,
-          .rows = rows,
+          .layers = rows,
+          .rows = 5,
           .columns = columns,
           .steps = steps,
           .exceeds_cache = exceeds_cache};
 }
 
+Schedule stream(Schedule block, int layers, bool loads_neighbours, int phases_per_trade, int unrolled) {
+  block.scheme = Scheme::Stream;
+  block.layers = layers;
+  block.loads_neighbours = loads_neighbours;
+  block.phases_per_trade = phases_per_trade;
+  block.unrolled = unrolled;
+  return block;
+}
+
 const std::vector<Schedule>& shapes() {
   static const std::vector<Schedule> all = {tile(3, 4, 4, 4, 8, true),  tile(2, 3, 2, 5, 7, false),
                                             tile(4, 8, 4, 2, 4, false), tile(2, 1, 1, 8, 16, true),
-                                            strip(3, 11, 16, 4, true),  strip(4, 5, 8, 8, false)};
+                                            strip(3, 11, 16, 4, true),  strip(4, 5, 8, 8, false),
+ strip(3, 7, 128, 16, true), stream(tile(3, 2, 4, 8, 4, true), 9, false, 2, 1), stream(tile(2, 1, 4, 5, 3, false), 6, true, 1, 2),
+ stream(tile(4, 3, 2, 4, 8, true), 40, true, 9, 1)};
   return all;
 }
 
@@ -113,7 +127,7 @@ TEST_P(EachShape, RunsARandomGraph) {
 }
 
 TEST_P(EachShape, RunsAGridSmallerThanItsHalo) {
-  EXPECT_TRUE(runs_under(gray_scott({1 + GetParam() % 3, 3 - GetParam() / 2}, Border::Mirror), shape()));
+  EXPECT_TRUE(runs_under(gray_scott({1 + GetParam() % 3, 3 - GetParam() / 2 % 3}, Border::Mirror), shape()));
 }
 
 TEST_P(EachShape, CarriesNarrowStatesNoiseAndTables) {
@@ -129,6 +143,35 @@ TEST_P(EachShape, CarriesNarrowStatesNoiseAndTables) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Stencils, EachShape, ::testing::Range<std::size_t>(0, shapes().size()));
+
+class EachShapeWithLayers : public EachShape {};
+
+TEST_P(EachShapeWithLayers, HoldsEveryBorderAlongEveryAxis) {
+  Graph g;
+  const Shape grid = {13, 9 + GetParam(), 12 + 2 * GetParam()};
+  const Field u = random_state(g, "u", grid);
+  const Field v = random_state(g, "v", grid);
+  const Field stage = shift(u, {1, 0, -1}, Border::Clamp) - shift(v, {0, -1, 0}, Border::Zero);
+  u.next(0.5 * v + 0.3 * shift(stage, {-1, 1, 0}, Border::Mirror));
+  v.next(0.9 * shift(u, {-1, 1, 1}, Border::Cyclic) + 0.1 * laplacian(v, Border::Clamp));
+  EXPECT_TRUE(runs_under(g, shape()));
+}
+
+TEST_P(EachShapeWithLayers, RunsAWideWaveWithASourceAndCoefficients) {
+  Graph g;
+  const Shape grid = {11, 21, 17 + GetParam()};
+  const Border border = GetParam() % 2 == 0 ? Border::Cyclic : Border::Zero;
+  const Field u = random_state(g, "u", grid);
+  const Field before = random_state(g, "before", grid);
+  const Field wide = shift(u, {3, 0, 0}, border) + shift(u, {-2, 0, 0}, border) + shift(u, {0, -2, 0}, border) +
+                     shift(u, {0, 0, 3}, border);
+  const Field source = where(g.coordinate(grid, 0) == g.step_number(), g.coordinate(grid, 1), 0);
+  u.next(u - before + 0.1 * g.constant(random_array({grid, {}}, 1)) * wide + source);
+  before.next(u);
+  EXPECT_TRUE(runs_under(g, shape()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Stencils, EachShapeWithLayers, ::testing::Range<std::size_t>(4, shapes().size()));
 
 TEST(GpuSchedules, RunAsTheCostModelChoosesThem) {
   EXPECT_TRUE(

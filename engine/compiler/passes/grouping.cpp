@@ -6,6 +6,7 @@
 #include "dependencies.hpp"
 #include "passes/partition.hpp"
 #include "passes/passes.hpp"
+#include "passes/tree_levels.hpp"
 
 namespace pinion::compiler {
 namespace {
@@ -32,6 +33,9 @@ class SectionBuilder {
     std::vector<Result> hoisted;
     for (const NodeId id : compilation_.hoisted) hoisted.push_back({id, compilation_.home(id)});
     plan.sections[plan::Prepare] = section(hoisted, false);
+    std::vector<Result> carried;
+    for (const NodeId id : compilation_.carried) carried.push_back({graph_[id].initial, compilation_.home(id)});
+    plan.sections[plan::Carry] = section(carried, true);
     plan.sections[plan::Step] = section(step, true);
     for (const auto& [original, id] : compilation_.outputs) plan.fields[original] = readable(id);
     for (const auto& [name, id] : graph_.named)
@@ -48,7 +52,7 @@ class SectionBuilder {
   std::vector<Result> initial_results() {
     std::vector<Result> results;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].kind != ir::Kind::State) continue;
+      if (graph_[id].kind != ir::Kind::State || compilation_.carried.contains(id)) continue;
       const NodeId initial = graph_[id].initial;
       if (graph_[initial].kind == ir::Kind::Constant) {
         compilation_.plan.initial_uploads.push_back({initial, compilation_.home(id)});
@@ -59,15 +63,24 @@ class SectionBuilder {
     return results;
   }
 
-  /// Each state's next value, and any dead code that is left.
+  /// Each state's next value, unless it can take another's buffer; and any dead code that is left.
   std::vector<Result> step_results() {
     std::vector<Result> results;
-    for (const NodeId state : graph_.changing_states())
-      results.push_back({*graph_[state].next, compilation_.home(state).spare()});
+    std::set<NodeId> givers;
+    for (const NodeId state : graph_.changing_states()) {
+      const NodeId next = graph_[state].next.value();
+      if (fuse_ && graph_.is_changing_state(next) &&
+          kernels::register_for(graph_[next]) == kernels::register_for(graph_[state]) && givers.insert(next).second) {
+        compilation_.plan.handovers.push_back({compilation_.home(next), compilation_.home(state)});
+      } else {
+        results.push_back({next, compilation_.home(state).spare()});
+      }
+    }
     std::set<NodeId> used;
-    for (const auto& [original, id] : compilation_.outputs)
-      used.insert(
-          {id, graph_[id].next.value_or(id), graph_[id].kind == ir::Kind::State ? graph_[id].initial : id});
+    for (const auto& [original, id] : compilation_.outputs) used.insert(id);
+    for (const ir::Node& node : graph_.nodes) {
+      if (node.kind == ir::Kind::State) used.insert({node.initial, node.next.value_or(node.initial)});
+    }
     const auto is_live = [&](NodeId id) { return compilation_.live[id]; };
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (!is_live(id) || compilation_.is_source(id) || used.contains(id)) continue;
@@ -131,7 +144,8 @@ class SectionBuilder {
         if (!places.contains(id)) places[id] = temporary_for(id);
         launch.arguments.push_back(places.at(id));
       }
-      add_launches(launches, std::move(draft.kernel), std::move(launch));
+      add_launches(compilation_, launches, std::move(draft.kernel), std::move(launch));
+      compilation_.origins[launches.back().kernel] = {group.members, draft.inputs, draft.outputs};
     }
     return launches;
   }
@@ -158,48 +172,6 @@ class SectionBuilder {
     for (const std::optional<Place>& place : results)
       launch.arguments.push_back(place ? *place : compilation_.temporary(registers[launch.arguments.size()]));
     return launch;
-  }
-
-  /// Adds one launch, or for a tree reduction one for each level of its blocks.
-  void add_launches(plan::Section& launches, kernels::Kernel kernel, plan::Launch launch) {
-    const bool is_tree = ir::is_tree(kernel.reduction);
-    while (is_tree && ir::tree::block_count(kernel.reduction->extents) > 1) {
-      kernels::Kernel rest = kernel_for_block_totals(kernel);
-      plan::Launch first{0, launch.arguments, launch.computes,
-                         "the totals of its blocks must be complete before they are reduced"};
-      launch.arguments.erase(launch.arguments.begin(), launch.arguments.begin() + std::ssize(kernel.inputs));
-      for (std::size_t k = 0; k < rest.inputs.size(); ++k) {
-        const Place totals = first.arguments[kernel.inputs.size() + k] =
-            compilation_.temporary(rest.inputs[k]);
-        launch.arguments.insert(launch.arguments.begin() + static_cast<std::ptrdiff_t>(k), totals);
-      }
-      kernel.outputs = rest.inputs;
-      first.kernel = compilation_.add_kernel(std::exchange(kernel, std::move(rest)));
-      launches.push_back(std::move(first));
-      launch.computes = "the same, from the totals of its blocks";
-    }
-    launch.kernel = compilation_.add_kernel(std::move(kernel));
-    launches.push_back(std::move(launch));
-  }
-
-  /// The kernel that finishes `kernel`'s work. Its inputs are laid out as [plane][domain][block].
-  static kernels::Kernel kernel_for_block_totals(const kernels::Kernel& kernel) {
-    kernels::Kernel rest = kernel;
-    rest.reduction->extents = {ir::tree::block_count(kernel.reduction->extents)};
-    rest.inputs.clear();
-    for (const kernels::Register& output : kernel.outputs) {
-      rest.inputs.push_back(
-          {output.element, concatenate({output.extents.count() / kernel.domain.count()}, rest.extents())});
-    }
-    ir::Builder builder(rest.extents());
-    ir::Values terms;
-    for (const kernels::Store& store : kernel.stores) {
-      ir::Values at = builder.axes(0, rest.extents().rank());
-      at.insert(at.begin(), builder.index(store.plane));
-      terms.push_back(builder.load(store.output, kernel.type_of(store), at));
-    }
-    rest.body = builder.finish(terms);
-    return rest;
   }
 
   Compilation& compilation_;

@@ -10,8 +10,6 @@
 namespace pinion::compiler {
 namespace {
 
-/// A store and a load through memory, in additions.
-constexpr std::int64_t round_trip_cost = 48;
 /// Picking one plane out of interleaved ones.
 constexpr std::int64_t interleaved_load_cost = 16;
 constexpr std::int64_t most_repeats = 1 << 20;
@@ -21,13 +19,16 @@ constexpr std::int64_t most_repeats = 1 << 20;
 /// form.
 class Partitioner {
  public:
-  Partitioner(const ir::Dataflow& graph, const std::vector<NodeId>& nodes, const plan::Target& target,
-              bool fuse)
-      : graph_(graph), most_arguments_(target.max_buffer_arguments), fuse_(fuse) {
+  Partitioner(const ir::Dataflow& graph, const std::vector<NodeId>& nodes, const std::set<NodeId>& roots,
+              const plan::Target& target, bool fuse)
+      : graph_(graph), target_(target), fuse_(fuse) {
     for (const NodeId id : nodes) {
       costs_[id] = cone_cost(graph[id], [&](NodeId input) {
         const ir::Node& source = graph[input];
-        if (costs_.contains(input) && !source.reduction && !source.call) return costs_.at(input);
+        // One number serves all the points of a work-item.
+        if (source.type.count() == 1 && graph[id].type.grid.count() > 1) return std::int64_t{0};
+        if (costs_.contains(input) && !source.reduction && !source.call && !roots.contains(input))
+          return costs_.at(input);
         return kernels::register_for(source).interleaved > 1 ? interleaved_load_cost : cached_load_cost;
       });
     }
@@ -54,6 +55,7 @@ class Partitioner {
   }
 
   std::vector<Group> finish() {
+    if (fuse_) join_maps_to_trees();
     std::multimap<int, Group*, std::greater<>> deepest_first;
     for (OpenGroup& group : groups_) {
       std::ranges::sort(group.stored);
@@ -83,13 +85,15 @@ class Partitioner {
     std::set<NodeId> loaded;
     std::int64_t instructions = 0;
     std::int64_t planes = 0;
+    /// The grid on which it can store fields beside its totals.
+    std::optional<Shape> terms;
   };
 
   Shapes shapes_of(NodeId id) const {
     const ir::Reduction reduction = kernel_reduction(graph_[id]).value_or(ir::Reduction{});
     return {domain_of(graph_[id].type).extents(),
             reduction.extents.extents(),
-            reduction.combine,
+            reduction.order == ir::Order::Tree ? ir::Op::Add : reduction.combine,  // A tree can mix them.
             reduction.order,
             reduction.axis,
             reduction.segment};
@@ -105,9 +109,9 @@ class Partitioner {
   bool has_room(const OpenGroup& group, NodeId id, const Use& use) const {
     const auto added =
         std::ranges::count_if(graph_[id].inputs(), [&](NodeId in) { return !group.loaded.contains(in); });
-    return std::ssize(group.loaded) + std::ssize(group.stored) + added + 1 <= most_arguments_ &&
+    return std::ssize(group.loaded) + std::ssize(group.stored) + added + 1 <= target_.max_buffer_arguments &&
            group.instructions + instructions(id, use) <= most_instructions &&
-           (!graph_[id].reduction ||
+           (!(graph_[id].reduction || group.terms) ||
             std::cmp_less_equal(group.planes + planes_of(id), kernels::max_reduction_stores));
   }
 
@@ -139,7 +143,57 @@ class Partitioner {
     OpenGroup& group = groups_.emplace_back();
     group.depth = depth;
     group.shapes = shapes_of(id);
+    if (reduces_large_grid(graph_[id], target_)) group.terms = graph_[id].reduction->extents;
     return entry->second = groups_.size() - 1;
+  }
+
+  bool is_term_of(const OpenGroup& tree, NodeId id) const {
+    const ir::Node& node = graph_[id];
+    return tree.terms == node.type.grid && is_small_tensor(node.type) && !node.reduction && !node.call &&
+           kernels::register_for(node).interleaved == 1;
+  }
+
+  /// A map and a tree at one depth that read the same large field do so once. A map that follows or precedes
+  /// another stays free to join that in a pipeline.
+  void join_maps_to_trees() {
+    std::map<std::pair<int, NodeId>, OpenGroup*> tree_that_loads;
+    std::unordered_map<NodeId, const OpenGroup*> map_that_stores;
+    for (OpenGroup& group : groups_) {
+      for (const NodeId id : group.loaded) {
+        if (group.terms == graph_[id].type.grid) tree_that_loads[{group.depth, id}] = &group;
+      }
+      for (const NodeId id : group.stored) {
+        if (!group.terms && !group.call && !graph_[id].reduction) map_that_stores[id] = &group;
+      }
+    }
+    std::set<const OpenGroup*> stages;
+    for (const OpenGroup& group : groups_) {
+      for (const NodeId id : group.loaded) {
+        if (map_that_stores.contains(id) && map_that_stores.at(id)->shapes == group.shapes)
+          stages.insert({&group, map_that_stores.at(id)});
+      }
+    }
+    for (OpenGroup& map : groups_) {
+      for (const NodeId id : map.loaded) {
+        const auto tree = tree_that_loads.find({map.depth, id});
+        if (tree != tree_that_loads.end() && !stages.contains(&map) && join(map, *tree->second)) break;
+      }
+    }
+  }
+
+  bool join(OpenGroup& map, OpenGroup& tree) const {
+    const auto arguments = [](const OpenGroup& group) { return std::ssize(group.loaded) + std::ssize(group.stored); };
+    if (!std::ranges::all_of(map.stored, [&](NodeId id) { return is_term_of(tree, id); }) ||
+        arguments(map) + arguments(tree) > target_.max_buffer_arguments ||
+        map.instructions + tree.instructions > most_instructions ||
+        std::cmp_greater(map.planes + tree.planes, kernels::max_reduction_stores))
+      return false;
+    tree.members.merge(map.members);
+    tree.loaded.insert(map.loaded.begin(), map.loaded.end());
+    tree.instructions += map.instructions;
+    tree.planes += map.planes;
+    std::ranges::copy(std::exchange(map.stored, {}), std::back_inserter(tree.stored));
+    return true;
   }
 
   int deepest_of(const Uses& uses) const {
@@ -173,7 +227,7 @@ class Partitioner {
     if (fuse_ && !graph_[id].reduction && std::ranges::count_if(uses, is_deepest) == 1) {
       // Its first reader can store it on the way, if it needs it only at its own point.
       const auto& [group, use] = *std::ranges::find_if(uses, is_deepest);
-      if (groups_[group].shapes == shapes_of(id) && use.sites == std::set{own_point} &&
+      if ((groups_[group].shapes == shapes_of(id) || is_term_of(groups_[group], id)) && use.sites == std::set{own_point} &&
           has_room(groups_[group], id, use))
         home = group;
     }
@@ -234,7 +288,7 @@ class Partitioner {
   }
 
   const ir::Dataflow& graph_;
-  std::int64_t most_arguments_;
+  const plan::Target& target_;
   bool fuse_;
   std::unordered_map<NodeId, std::int64_t> costs_;
   std::unordered_map<NodeId, Uses> uses_;
@@ -251,6 +305,11 @@ Shape domain_of(const FieldType& type) {
   return type.grid.rank() == 0 ? Shape{1} : type.grid;
 }
 
+bool reduces_large_grid(const ir::Node& node, const plan::Target& target) {
+  return ir::is_tree(node.reduction) && domain_of(node.type) == Shape{1} &&
+         ir::tree::block_count(node.reduction->extents) >= std::max(2, target.compute_units);
+}
+
 std::optional<ir::Reduction> kernel_reduction(const ir::Node& node) {
   std::optional<ir::Reduction> reduction = node.reduction;
   if (!ir::has_order(reduction, ir::Order::Scan)) return reduction;
@@ -261,7 +320,7 @@ std::optional<ir::Reduction> kernel_reduction(const ir::Node& node) {
 
 std::vector<Group> partition(const ir::Dataflow& graph, const std::vector<NodeId>& nodes,
                              const std::set<NodeId>& roots, const plan::Target& target, bool fuse) {
-  Partitioner partitioner(graph, nodes, target, fuse);
+  Partitioner partitioner(graph, nodes, roots, target, fuse);
   for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) partitioner.place(*id, roots.contains(*id));
   return partitioner.finish();
 }

@@ -12,6 +12,8 @@ void unroll(Compilation& compilation);
 void fold_constants(Compilation& compilation);
 /// Points all uses of equal nodes at the first.
 void share_common_subexpressions(Compilation& compilation);
+/// Computes a total of the states while the step before writes them, which saves reading them once more.
+void carry_reductions(Compilation& compilation);
 /// Drops the nodes that no state or probe needs.
 void remove_dead_code(Compilation& compilation);
 /// Marks what does not change between steps, where keeping it is cheaper than computing it again.
@@ -20,6 +22,9 @@ void hoist(Compilation& compilation);
 /// Makes the plan's sections, with as much in each kernel as pays.
 void group(Compilation& compilation);
 void group_singly(Compilation& compilation);
+
+/// Joins chains of stencils into kernels that keep the stages on chip, where that beats storing them.
+void fuse_pipelines(Compilation& compilation);
 
 /// Adds kernels that advance several steps in one launch, if the states are read only nearby.
 void fuse_through_time(Compilation& compilation);

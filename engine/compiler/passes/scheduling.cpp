@@ -2,6 +2,7 @@
 #include <bit>
 #include <numeric>
 
+#include "costs/workload.hpp"
 #include "lowering/lower.hpp"
 #include "passes/passes.hpp"
 
@@ -21,6 +22,7 @@ constexpr std::int64_t cpu_patch_rows = 256;
 constexpr std::int64_t cpu_patch_columns = 16;
 constexpr std::int64_t floats_per_cache_line = 16;
 constexpr std::uint64_t cpu_cache_bytes = 8 << 20;
+constexpr double gpu_cache_bytes = 32 << 20;
 constexpr std::int64_t gpu_groups_per_unit = 8;
 constexpr std::int64_t fewest_scatter_terms = 2048;
 
@@ -127,15 +129,29 @@ void shape_for_device(Kernel& kernel, const plan::Target& target) {
   schedule.lanes = power_of_two_below(target.cpu_schedules ? target.vector_lanes : lanes,
                                       kernel.spread_axes().extents().back());
   if (!target.cpu_schedules)
-    schedule.group_columns = power_of_two_below(gpu_group_size, target.max_group_size);
+    schedule.group_columns = power_of_two_below(getenv("TG")&&schedule.group_rows>1?atoi(getenv("TG")):gpu_group_size, target.max_group_size) / schedule.group_rows;
   if (schedule.scheme == kernels::Scheme::Map) shape_map(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scan) shape_scan(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scatter) shape_scatter(kernel, target);
 }
 
+/// Of two launches that each move more than the cache holds, the second runs backwards.
+void alternate_directions(plan::Plan& plan, const plan::Section& section) {
+  bool backwards = false;
+  for (const plan::Launch& launch : section) {
+    if (launch.call) continue;
+    Kernel& kernel = plan.kernels[launch.kernel].kernel;
+    if (MapWorkload(kernel).bytes < gpu_cache_bytes || getenv("FWD")) continue;
+    kernel.schedule.backwards =
+        backwards && (kernel.schedule.scheme == kernels::Scheme::Map || kernel.schedule.spreads_terms());
+    backwards = !kernel.schedule.backwards;
+  }
+}
+
 /// Prints every kernel, and lets launches of equal ones share a record.
 void print_kernels(Compilation& compilation) {
   plan::Plan& plan = compilation.plan;
+  compilation.drop_unused();
   std::map<std::string_view, std::uint32_t> first;
   for (kernels::Record& record : plan.kernels) {
     record.kernel.schedule.maths_lanes = plan.target.maths_lanes;
@@ -157,6 +173,9 @@ void print_kernels(Compilation& compilation) {
 void schedule(Compilation& compilation) {
   for (kernels::Record& record : compilation.plan.kernels) {
     if (!record.kernel.schedule.is_stencil()) shape_for_device(record.kernel, compilation.plan.target);
+  }
+  for (const plan::Section& section : compilation.plan.sections) {
+    if (!compilation.plan.target.cpu_schedules) alternate_directions(compilation.plan, section);
   }
   print_kernels(compilation);
 }

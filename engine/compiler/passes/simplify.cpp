@@ -155,6 +155,7 @@ void remove_dead_code(Compilation& compilation) {
     if (id != graph.clock) outputs.push_back(id);
   }
   keep(outputs);
+  keep({compilation.carried.begin(), compilation.carried.end()});
   if (!graph.clock) return;
   // Noise in initial values alone does not need the step count to advance.
   if (!compilation.live[*graph.clock]) graph.nodes[*graph.clock].next.reset();

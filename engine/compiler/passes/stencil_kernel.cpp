@@ -6,6 +6,8 @@
 #include <array>
 
 #include "ir/arithmetic.hpp"
+#include "passes/inliner.hpp"
+#include "stencil/stencil.hpp"
 
 namespace pinion::compiler {
 namespace {
@@ -34,58 +36,91 @@ std::optional<Shift> shift_of(const ir::Expression& body, Value index, std::size
   return Shift{*offset, static_cast<Border>(fold.data[1])};
 }
 
+/// The stencil's axis for each of a grid's. The rows of a 2-D grid stream as layers do.
+std::vector<std::size_t> stencil_axes_of(const Shape& grid) {
+  const std::array<std::vector<std::size_t>, 4> by_rank = {{{}, {2}, {0, 2}, {0, 1, 2}}};
+  return by_rank.at(grid.rank());
+}
+
+Shape stencil_domain(const Shape& grid) {
+  std::vector<std::int64_t> domain(kernels::stencil_axes, 1);
+  for (std::size_t k = 0; const std::size_t axis : stencil_axes_of(grid)) domain[axis] = grid[k++];
+  return domain;
+}
+
 class StencilBuilder {
  public:
   StencilBuilder(const Compilation& compilation, const Shape& grid)
       : compilation_(compilation),
         graph_(compilation.graph),
         grid_(grid),
-        domain_(concatenate(std::vector<std::int64_t>(2 - grid.rank(), 1), grid)),
+        domain_(stencil_domain(grid)),
         builder_(domain_) {
     draft_.kernel.domain = domain_;
   }
 
-  std::variant<Draft, std::string> run(const std::vector<NodeId>& states, const std::vector<NodeId>& nodes) {
-    for (const NodeId state : states) carry(state);
-    for (const NodeId id : nodes) {
-      if (!compilation_.is_resident(id)) compute(id);
-      if (obstacle_) return *obstacle_;
-      if (std::ssize(builder_.written().code) > most_instructions)
-        return "one step is too long to gain from it";
+  std::variant<Draft, std::string> step(const std::vector<NodeId>& states, const std::vector<NodeId>& nodes) {
+    std::vector<NodeId> rules;
+    for (const NodeId state : states) {
+      add_stores(state, draft_.input_for(graph_, state));
+      rules.push_back(graph_[state].next.value());
     }
+    for (const NodeId id : nodes) {
+      if (!compilation_.is_resident(id) && !obstacle_) compute(id);
+    }
+    return finish(rules);
+  }
+
+  std::optional<Draft> stages(const Pipeline& pipeline) {
+    std::ranges::set_difference(pipeline.members, pipeline.between_stages,
+                                std::inserter(recomputed_, recomputed_.end()));
+    inliner_.emplace(graph_, recomputed_, draft_, builder_);
+    for (const NodeId id : pipeline.results) add_stores(id, std::nullopt);
+    for (const NodeId id : pipeline.members) {
+      if (!lies_elsewhere(graph_[id].type) && is_small_tensor(graph_[id].type) && !obstacle_) compute(id);
+    }
+    if (std::ranges::any_of(draft_.inputs, [&](NodeId id) { return pipeline.between_stages.contains(id); }))
+      return std::nullopt;
+    auto found = finish(pipeline.results);
+    return std::holds_alternative<Draft>(found) ? std::optional(std::get<Draft>(std::move(found))) : std::nullopt;
+  }
+
+ private:
+  /// `source`: the input that holds a state's present value.
+  void add_stores(NodeId id, std::optional<std::uint32_t> source) {
+    kernels::Kernel& kernel = draft_.kernel;
+    const FieldType& type = graph_[id].type;
+    for (std::int64_t plane = 0; plane < type.tensor.count(); ++plane) {
+      if (source) planes_[id].push_back(builder_.carried(kernel.stores.size(), ir::scalar_of(type.element)));
+      kernel.stores.push_back(
+          {static_cast<std::uint32_t>(kernel.outputs.size()), plane, source, type.grid.rank() == 0});
+    }
+    kernel.outputs.push_back(kernels::register_for(graph_[id]));
+    draft_.outputs.push_back(id);
+  }
+
+  /// `stored`: the node for each output.
+  std::variant<Draft, std::string> finish(const std::vector<NodeId>& stored) {
+    if (obstacle_) return *obstacle_;
     Values results;
     for (const kernels::Store& store : draft_.kernel.stores)
-      results.push_back(own_value(*graph_[states[store.output]].next, store.plane));
+      results.push_back(own_value(stored[store.output], store.plane));
     draft_.kernel.body = builder_.finish(results);
+    const auto is_far = [](std::int64_t distance) { return std::abs(distance) > kernels::max_neighbour_distance; };
     for (const ir::Instruction& instruction : draft_.kernel.body.code) {
-      if (instruction.op != Op::Neighbour) continue;
-      if (std::max(std::abs(instruction.data[0]), std::abs(instruction.data[1])) >
-          kernels::max_neighbour_distance) {
+      if (instruction.op == Op::Neighbour && std::ranges::any_of(instruction.data, is_far))
         return "a chain of shifts reads too far away";
-      }
     }
-    if (std::ssize(draft_.inputs) + std::ssize(states) > compilation_.plan.target.max_buffer_arguments) {
+    if (std::ssize(draft_.inputs) + std::ssize(stored) > compilation_.plan.target.max_buffer_arguments) {
       return "a step reads and writes more fields than one kernel can take on this device";
     }
     return std::move(draft_);
   }
 
- private:
-  void carry(NodeId state) {
-    kernels::Kernel& kernel = draft_.kernel;
-    const FieldType& type = graph_[state].type;
-    for (std::int64_t plane = 0; plane < type.tensor.count(); ++plane) {
-      planes_[state].push_back(builder_.carried(kernel.stores.size(), ir::scalar_of(type.element)));
-      kernel.stores.push_back({static_cast<std::uint32_t>(kernel.outputs.size()), plane,
-                               draft_.input_for(graph_, state), type.grid.rank() == 0});
-    }
-    kernel.outputs.push_back(kernels::register_for(graph_[state]));
-    draft_.outputs.push_back(state);
-  }
-
   /// The node's axes at the kernel's own point, on one plane.
   Values own_position(const FieldType& type, std::int64_t plane) {
-    Values position = builder_.axes(2 - type.grid.rank(), type.grid.rank());
+    Values position;
+    for (const std::size_t axis : stencil_axes_of(type.grid)) position.push_back(builder_.axis(axis));
     for (const Value index : builder_.indices(type.tensor, plane)) position.push_back(index);
     return position;
   }
@@ -111,7 +146,7 @@ class StencilBuilder {
       // On a grid of one point, even the only cell is no uniform value.
       const bool takes_cell =
           node.type.grid != grid_ && graph_[source].type.grid == grid_ && planes_.contains(source);
-      const std::optional<Value> value = takes_cell ? std::nullopt : read(source, at);
+      const std::optional<Value> value = takes_cell ? from_memory(source, at) : read(source, at);
       if (!value) refuse("reads far from its own point");
       return value ? *value : builder_.literal(type, 0);
     };
@@ -121,44 +156,49 @@ class StencilBuilder {
       values.push_back(builder_.splice(node.body, position, load)[0]);
     }
     planes_[id] = std::move(values);
+    if (std::ssize(builder_.written().code) > most_instructions) obstacle_ = "one step is too long to gain from it";
   }
 
   bool lies_elsewhere(const FieldType& type) const { return type.grid.rank() > 0 && type.grid != grid_; }
 
+  /// What stays the same during a launch can be read at any position, such as an entry of a table.
+  std::optional<Value> from_memory(NodeId source, const Values& at) {
+    if (inliner_ && recomputed_.contains(source)) return inliner_->results_of(source, at)[0];
+    if (!inliner_ && (planes_.contains(source) || graph_.is_changing_state(source))) return std::nullopt;
+    return draft_.load(builder_, graph_, source, at);
+  }
+
   std::optional<Value> read(NodeId source, const Values& at) {
     const FieldType& type = graph_[source].type;
     const bool is_on_chip = planes_.contains(source);
-    if (!is_on_chip && graph_.is_changing_state(source)) return std::nullopt;  // A state on another grid.
+    if (!is_on_chip && (recomputed_.contains(source) || (!inliner_ && graph_.is_changing_state(source))))
+      return from_memory(source, at);
     const std::optional<std::int64_t> entry = ir::constant_position(builder_.written(), at, type.axes());
-    // What no step changes can be read from memory at any position, such as an entry of a table.
-    const auto from_memory = [&]() -> std::optional<Value> {
-      return is_on_chip ? std::nullopt : std::optional(draft_.load(builder_, graph_, source, at));
-    };
     if (lies_elsewhere(type) && is_on_chip && entry) return planes_.at(source)[*entry];
-    if (lies_elsewhere(type) || (!is_on_chip && entry)) return from_memory();
+    if (lies_elsewhere(type) || (!is_on_chip && entry)) return from_memory(source, at);
 
     const auto plane =
         ir::constant_position(builder_.written(), std::span(at).subspan(type.grid.rank()), type.tensor);
-    if (!plane) return from_memory();
-    std::array<Shift, 2> shifts;
-    for (std::size_t k = 0; k < type.grid.rank(); ++k) {
-      const std::size_t axis = k + 2 - type.grid.rank();
-      const auto shift = shift_of(builder_.written(), at[k], axis, domain_[axis]);
-      if (!shift) return from_memory();
+    if (!plane) return from_memory(source, at);
+    std::array<Shift, kernels::stencil_axes> shifts;
+    for (std::size_t k = 0; const std::size_t axis : stencil_axes_of(type.grid)) {
+      const auto shift = shift_of(builder_.written(), at[k++], axis, domain_[axis]);
+      if (!shift) return from_memory(source, at);
       shifts[axis] = *shift;
     }
     const Value own = own_value(source, *plane);
-    return under_border(0, shifts[0], [&](std::int64_t rows) {
-      return under_border(1, shifts[1],
-                          [&](std::int64_t columns) { return builder_.neighbour(own, rows, columns); });
+    return under_border(0, shifts[0], [&](std::int64_t layers) {
+      return under_border(1, shifts[1], [&](std::int64_t rows) {
+        return under_border(2, shifts[2],
+                            [&](std::int64_t columns) { return builder_.neighbour(own, {layers, rows, columns}); });
+      });
     });
   }
 
   /// Near an edge a border rule reads another neighbour than the one asked for; `neighbour` gives each on the
   /// torus.
   Value under_border(std::size_t axis, Shift shift, const std::function<Value(std::int64_t)>& neighbour) {
-    if (shift.border == Border::Cyclic && shift.by != 0)
-      (axis == 0 ? draft_.kernel.wraps_rows : draft_.kernel.wraps_columns) = true;
+    if (shift.border == Border::Cyclic && shift.by != 0) draft_.kernel.wrapped_axes |= 1U << axis;
     if (shift.border == Border::Cyclic || shift.border == Border::Zero) return neighbour(shift.by);
     const std::int64_t extent = domain_[axis];
     const std::int64_t direction = shift.by < 0 ? -1 : 1;
@@ -183,6 +223,9 @@ class StencilBuilder {
   Draft draft_;
   std::map<NodeId, Values> planes_;
   std::optional<std::string> obstacle_;
+  /// Within a pipeline, what may be computed again from memory where it is read from afar.
+  std::set<NodeId> recomputed_;
+  std::optional<Inliner> inliner_;
 };
 
 }  // namespace
@@ -206,7 +249,11 @@ std::optional<std::int64_t> reach_of(const ir::Dataflow& graph, const ir::Node& 
 std::variant<Draft, std::string> stencil_kernel(const Compilation& compilation, const Shape& grid,
                                                 const std::vector<NodeId>& states,
                                                 const std::vector<NodeId>& nodes) {
-  return StencilBuilder(compilation, grid).run(states, nodes);
+  return StencilBuilder(compilation, grid).step(states, nodes);
+}
+
+std::optional<Draft> pipeline_kernel(const Compilation& compilation, const Shape& grid, const Pipeline& pipeline) {
+  return StencilBuilder(compilation, grid).stages(pipeline);
 }
 
 }  // namespace pinion::compiler

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "costs/cost_model.hpp"
 #include "dependencies.hpp"
-#include "passes/cost_model.hpp"
 #include "passes/passes.hpp"
 #include "passes/stencil_kernel.hpp"
 
@@ -17,7 +17,7 @@ std::variant<std::vector<Draft>, std::string> stencil_kernels(const Compilation&
   std::map<std::vector<std::int64_t>, std::vector<NodeId>> states_by_grid;
   for (const NodeId state : graph.changing_states()) {
     const FieldType& type = graph[state].type;
-    if (type.grid.rank() > 2) return ir::describe(graph[state]) + " has three grid axes";
+    if (compilation.carried.contains(state)) return ir::describe(graph[graph[state].initial]) + " reduces a changing field in every step";
     if (!is_small_tensor(type)) return ir::describe(graph[state]) + " has too large a tensor to keep on chip";
     states_by_grid[type.grid.extents()].push_back(state);
   }
@@ -50,17 +50,21 @@ struct Depth {
 /// By depth, for those at which every kernel fits on chip.
 std::map<int, Depth> feasible_depths(const std::vector<Draft>& drafts, const plan::Target& target,
                                      int wanted) {
-  std::vector<int> candidates = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32};
+  std::vector<int> candidates = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32};
   if (wanted > 0) {
     std::erase_if(candidates, [&](int steps) { return steps >= wanted; });
     candidates.push_back(wanted);
   }
   std::map<int, Depth> depths;
   for (const Draft& draft : drafts) {
-    for (const auto& [schedule, seconds] :
-         costs_for(target).best_stencils(draft.kernel, target, candidates)) {
-      depths[schedule.steps].schedules.push_back(schedule);
-      depths[schedule.steps].seconds_per_step += seconds / schedule.steps;
+    std::map<int, Estimate> best;
+    for (const Estimate& estimate : costs_for(target).stencils(draft.kernel, target, candidates)) {
+      Estimate& rival = best.try_emplace(estimate.schedule.steps, estimate).first->second;
+      if (estimate.seconds < rival.seconds) rival = estimate;
+    }
+    for (const auto& [steps, estimate] : best) {
+      depths[steps].schedules.push_back(estimate.schedule);
+      depths[steps].seconds_per_step += estimate.seconds_per_step();
     }
   }
   std::erase_if(depths, [&](const auto& entry) { return entry.second.schedules.size() < drafts.size(); });
@@ -103,13 +107,16 @@ void fuse_through_time(Compilation& compilation) {
 
   double one_step = 0;
   for (const plan::Launch& launch : plan.sections[plan::Step]) {
-    if (!launch.call)
-      one_step += costs_for(plan.target).map_seconds(plan.kernels[launch.kernel].kernel, plan.target);
+    if (launch.call) continue;
+    const kernels::Kernel& kernel = plan.kernels[launch.kernel].kernel;
+    one_step += kernel.schedule.is_stencil() ? compilation.stencil_seconds.at(launch.kernel)
+                                             : costs_for(plan.target).map_seconds(kernel, plan.target);
   }
   if (plan.sections[plan::Step].size() > drafts.size() && depths.contains(1) &&
       depths.at(1).seconds_per_step < one_step) {
     one_step = depths.at(1).seconds_per_step;
     plan.sections[plan::Step] = section(compilation, drafts, depths.at(1), "the step is complete");
+    plan.handovers.clear();
   }
   const auto& [steps, best] =
       wanted > 0 ? *depths.rbegin() : *std::ranges::min_element(depths, {}, [](const auto& entry) {
@@ -128,7 +135,6 @@ void fuse_through_time(Compilation& compilation) {
                              : "the halos of more steps would cost more than they save";
     plan.sections[plan::Stride] = section(compilation, drafts, best, reason);
   }
-  compilation.drop_unused();
 }
 
 void step_singly(Compilation& compilation) { compilation.plan.why_no_stride = "time-fusion is switched off"; }

@@ -9,14 +9,15 @@ namespace pinion::compiler {
 struct Estimate {
   kernels::Schedule schedule;
   double seconds = 0;
+
+  double seconds_per_step() const { return seconds / schedule.steps; }
 };
 
 /// Estimates the time of one launch on a nominal device with the target's count of compute units. The
 /// estimates only rank choices that give the same bits.
 struct CostModel {
-  /// The fastest stencil schedule at each of `depths` in time at which one fits on chip.
-  std::vector<Estimate> (*best_stencils)(const kernels::Kernel&, const plan::Target&,
-                                         const std::vector<int>& depths);
+  /// The stencil schedules that fit on chip, at each of `depths` in time, which ascend.
+  std::vector<Estimate> (*stencils)(const kernels::Kernel&, const plan::Target&, const std::vector<int>& depths);
   double (*map_seconds)(const kernels::Kernel&, const plan::Target&);
 };
 

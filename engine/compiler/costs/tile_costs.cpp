@@ -1,29 +1,17 @@
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 
-#include "lowering/exchange.hpp"
-#include "passes/cost_model.hpp"
-#include "passes/workload.hpp"
+#include "costs/gpu.hpp"
+#include "costs/workload.hpp"
+#include "stencil/tile_shape.hpp"
 
-namespace pinion::compiler {
+namespace pinion::compiler::gpu {
 namespace {
 
 using kernels::Schedule;
 
-// One compute unit of an H100. The weights below were fitted to rank about 1,600 timed tiles of nine models.
-constexpr double cycles_per_second = 2e9;
-constexpr double warps_issued_per_cycle = 4;
-constexpr double bytes_per_second = 3e12 / 132;
-constexpr std::int64_t unit_registers = 65536;
-constexpr std::int64_t unit_local_bytes = 227 << 10;
-constexpr std::int64_t unit_work_items = 2048;
-constexpr double launch_seconds = 3.4e-6;
-
+// The weights were fitted to rank about 1,600 timed tiles of nine models.
 // In instructions.
 constexpr double trade_cost = 2;
-constexpr double access_cost = 2.7;
 constexpr double wrapped_access_cost = 8;  ///< For each number, where a tile hangs over the grid's side.
 constexpr double border_select_cost = 11;
 constexpr double serial_discount = 0.4;
@@ -32,10 +20,6 @@ constexpr double latency_warps = 5.2;
 constexpr double serial_latency_warps = 22;
 /// A longer loop no longer fits the instruction cache.
 constexpr double cached_instructions = 800;
-
-/// Keeps a driver's build time near a second.
-constexpr std::int64_t most_tile_instructions = 6000;
-static_assert(most_tile_instructions <= kernels::max_tile_instructions);
 
 class TileCosts {
  public:
@@ -49,11 +33,8 @@ class TileCosts {
     const std::int64_t in_flight = std::min(cells, 8 * std::min<std::int64_t>(work_.live_words, 2));
     const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1);
     const std::int64_t registers = round_up(work_.live_words * cells + temporaries, 8);
-    if (registers > (target_.has_nvidia_extras ? 256 : 128)) return;
-    if (cells > 1 &&
-        cells * std::ssize(stencil_.kernel.body.code) + cells * std::ssize(stencil_.kernel.stores) >
-            most_tile_instructions)
-      return;
+    if (registers > most_registers(target_)) return;
+    if (cells > 1 && cells * work_.length > most_tile_instructions) return;
     Schedule schedule{.scheme = kernels::Scheme::Tile,
                       .rows = rows,
                       .columns = columns,
@@ -63,67 +44,46 @@ class TileCosts {
          {std::pair{8, 32}, {4, 32}, {16, 16}, {8, 16}, {32, 8}, {8, 8}, {1, 32}, {32, 1}}) {
       schedule.group_rows = group_rows;
       schedule.group_columns = group_columns;
-      schedule.double_buffered = true;
-      schedule.double_buffered = exchange.local_bytes(schedule) <= local_limit();
-      const std::int64_t local_bytes = exchange.local_bytes(schedule);
-      if (schedule.group_size() > target_.max_group_size || local_bytes > local_limit()) continue;
-      const std::int64_t resident =
-          std::min({unit_registers / (std::max<std::int64_t>(registers, 48) * schedule.group_size()),
-                    unit_local_bytes / (local_bytes + 1024), unit_work_items / schedule.group_size()});
-      if (target_.has_nvidia_extras) {
-        schedule.registers = static_cast<int>(
-            std::min<std::int64_t>(255, unit_registers / (resident * schedule.group_size()) / 8 * 8));
-      }
+      const std::int64_t resident = fit_group(schedule, exchange, registers, target_);
       for (const int steps : depths) {
         schedule.steps = steps;
-        if (!tile_shape(stencil_, schedule).is_useful()) continue;
-        const Estimate estimate{schedule, seconds(schedule, exchange, resident)};
-        Estimate& best = best_.try_emplace(steps, estimate).first->second;
-        if (estimate.seconds < best.seconds) best = estimate;
+        if (resident > 0 && kernels::TileShape(stencil_, schedule).is_useful())
+          found.push_back({schedule, seconds(schedule, exchange, resident)});
       }
     }
   }
 
-  std::vector<Estimate> best() const {
-    std::vector<Estimate> estimates;
-    for (const auto& [steps, estimate] : best_) estimates.push_back(estimate);
-    return estimates;
-  }
+  std::vector<Estimate> found;
 
  private:
-  std::int64_t local_limit() const { return std::min<std::int64_t>(target_.local_bytes, 48 << 10); }
-
   /// Of one work-item in one step.
   double instructions(const Schedule& schedule, const kernels::Exchange& exchange,
                       const kernels::TileShape& shape) const {
     const Shape& domain = stencil_.kernel.domain;
     const double edge_share =
-        std::min(1.0, 2.0 / shape.count_along(domain, 0) + 2.0 / shape.count_along(domain, 1));
+        std::min(1.0, 2.0 / shape.count_along(domain, 0) + 2.0 / shape.count_along(domain, 2));
     const double cells = schedule.rows * schedule.columns;
     double count =
         cells * (work_.arithmetic - serial_discount * work_.serial_arithmetic) +
         border_select_cost * edge_share * work_.border_selects * (schedule.rows + schedule.columns);
-    for (const auto& phase : exchange.phases) {
-      count += trade_cost * (stencil_.kernel.uses_float64() ? 2 : 1) *
-               (std::ssize(phase.slots) + phase.reads + phase.shuffles);
-    }
+    count += trade_cost * exchange.words;
     const double loop_length = cells * (work_.arithmetic + 0.4 * edge_share * work_.border_selects);
     return count * (1 + 0.25 * std::max(0.0, loop_length / cached_instructions - 1));
   }
 
   double seconds(const Schedule& schedule, const kernels::Exchange& exchange,
                  std::int64_t most_resident) const {
-    const kernels::TileShape shape = tile_shape(stencil_, schedule);
+    const kernels::TileShape shape(stencil_, schedule);
     const Shape& domain = stencil_.kernel.domain;
     const double tiles_per_unit = static_cast<double>(shape.count(domain)) / target_.compute_units;
     const double resident = std::min<double>(most_resident, std::ceil(tiles_per_unit));
     const double waves = tiles_per_unit > resident ? tiles_per_unit / resident + 0.2 : 1;
     const double warps = resident * schedule.group_size() / 32;
-    const double words_moved = 2 * work_.state_words + work_.field_words;
+    const double words_moved = work_.loaded_words + work_.stored_words;
 
     const bool has_slow_sides =
-        stencil_.kernel.wraps_columns || !kernels::Register{{}, domain}.rows_align_to(4);
-    const double side_share = has_slow_sides ? std::min(1.0, 2.0 / shape.count_along(domain, 1)) : 0;
+        stencil_.kernel.wraps(2) || !kernels::Register{{}, domain}.rows_align_to(4);
+    const double side_share = has_slow_sides ? std::min(1.0, 2.0 / shape.count_along(domain, 2)) : 0;
     const double per_row = access_cost + wrapped_access_cost * side_share * schedule.columns;
     const double per_item =
         schedule.steps * instructions(schedule, exchange, shape) + per_row * words_moved * schedule.rows;
@@ -132,7 +92,7 @@ class TileCosts {
     const double computing =
         waves * per_item * (warps + latency) / warps_issued_per_cycle / cycles_per_second;
     // Halos come from the cache, but the ends of a tile's rows waste parts of memory sectors.
-    const double moving = 4 * words_moved * domain.count() * (1 + 8.0 / shape.useful[1]) /
+    const double moving = 4 * words_moved * domain.count() * (1 + 8.0 / shape.useful[2]) /
                           (bytes_per_second * target_.compute_units);
     // The more groups share a unit, the better one's transfers hide behind another's arithmetic.
     const double overlap = 2.2 - 0.8 / resident;
@@ -142,32 +102,19 @@ class TileCosts {
   kernels::Stencil stencil_;
   Workload work_;
   const plan::Target& target_;
-  std::map<int, Estimate> best_;
 };
 
-std::vector<Estimate> best_tiles(const kernels::Kernel& kernel, const plan::Target& target,
-                                 const std::vector<int>& depths) {
+}  // namespace
+
+std::vector<Estimate> tiles(const kernels::Kernel& kernel, const plan::Target& target,
+                            const std::vector<int>& depths) {
   TileCosts costs(kernel, target);
   for (const int columns : {4, 2, 1}) {
     for (const int rows : {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24}) costs.consider(rows, columns, depths);
   }
   // A thin grid has one row, or few: its halo lies along the row alone.
   if (kernel.domain[0] < 8) costs.consider(1, 16, depths);
-  return costs.best();
+  return std::move(costs.found);
 }
 
-double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
-  const MapWorkload work(kernel);
-  // Neighbours along a row share their vectors of 4.
-  const double loads = work.loaded_rows + (work.loads - work.loaded_rows) / 4;
-  const double instructions = work.points * (work.arithmetic + 3 * access_cost * loads);
-  return launch_seconds + std::max(work.bytes / bytes_per_second,
-                                   instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
-                              target.compute_units;
-}
-
-}  // namespace
-
-const CostModel gpu_costs{best_tiles, map_seconds};
-
-}  // namespace pinion::compiler
+}  // namespace pinion::compiler::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowering/stencil.hpp"
+#include "stencil/stencil.hpp"
 
 namespace pinion::compiler {
 
@@ -14,9 +14,11 @@ struct Workload {
   double serial_arithmetic = 0;
   /// The selects that borders add, if every cell might lie at an edge.
   double border_selects = 0;
-  std::int64_t state_words = 0;
-  /// Of masks and other fields that are only read.
-  std::int64_t field_words = 0;
+  /// From memory and to it, in one launch.
+  std::int64_t loaded_words = 0;
+  std::int64_t stored_words = 0;
+  /// The instructions that are printed.
+  std::int64_t length = 0;
   /// The most that are live between two phases.
   std::int64_t live_words = 0;
 };

@@ -1,4 +1,4 @@
-#include "passes/workload.hpp"
+#include "costs/workload.hpp"
 
 #include <algorithm>
 #include <set>
@@ -17,10 +17,13 @@ Workload::Workload(const kernels::Stencil& stencil) {
   }
   for (const Value result : body.results) last_use[result] = phases - 1;
   for (const kernels::Store& store : stencil.kernel.stores) {
-    if (!store.uniform) state_words += ir::size_of(stencil.kernel.type_of(store)) / 4;
+    if (!store.uniform) stored_words += ir::size_of(stencil.kernel.type_of(store)) / 4;
   }
 
+  length = std::ssize(body.code) + std::ssize(stencil.kernel.stores);
+
   std::vector<std::int64_t> live(phases);
+  std::int64_t field_words = 0;
   for (Value value = 0; value < body.code.size(); ++value) {
     const auto& [op, type, args, data] = body[value];
     if (stencil.is_uniform(value)) continue;
@@ -28,6 +31,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
     const auto cost = static_cast<double>(ir::traits(op).cost * words);
     (op == Op::Select && body[args[0]].op == Op::Inside ? border_selects : arithmetic) += cost;
     if (ir::traits(op).cost >= ir::traits(Op::Divide).cost) serial_arithmetic += cost;
+    if (op == Op::Load || op == Op::Carried) loaded_words += words;
     if (op == Op::Load) {
       field_words += words;
     } else if (ir::is_number(type)) {
@@ -35,7 +39,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
       for (int phase = first; phase <= last_use[value]; ++phase) live[phase] += words;
     }
   }
-  live_words = field_words + std::max(state_words, std::ranges::max(live));
+  live_words = field_words + std::max(stored_words, std::ranges::max(live));
 }
 
 MapWorkload::MapWorkload(const kernels::Kernel& kernel)
