@@ -34,7 +34,13 @@ Calls::Calls(const std::shared_ptr<const Tracked<cl::Context>>& context, const c
     const auto operand = [&](std::size_t k) -> const ir::Node& { return graph[call.operands[k]]; };
     std::string key = fmt::format("{} {} {}", call.axes, call.inverse, to_string(node.type));
     for (const ir::NodeId input : call.operands) key += to_string(graph[input].type);
-    if (call.routine == ir::Routine::Fft) {
+    if (call.is_filter()) {
+      const FieldType& factor = operand(1).type;
+      const FilterShape shape{fft_shape(node, operand(0)), factor.grid, factor.tensor.rank() == 0};
+      routines_[id] =
+          &filters_.try_emplace(key, **context, queue, device, shape, cache_directory_of(settings))
+               .first->second;
+    } else if (call.routine == ir::Routine::Fft) {
       routines_[id] = &transforms_
                            .try_emplace(key, **context, queue, device, fft_shape(node, operand(0)),
                                         cache_directory_of(settings))
@@ -55,6 +61,8 @@ Calls::Calls(const std::shared_ptr<const Tracked<cl::Context>>& context, const c
 void Calls::enqueue(ir::NodeId call, const std::vector<cl::Buffer>& arguments) {
   const auto& routine = routines_.at(call);
   if (Fft* const* fft = std::get_if<Fft*>(&routine)) return (*fft)->enqueue(arguments[0], arguments[1]);
+  if (FftFilter* const* filter = std::get_if<FftFilter*>(&routine))
+    return (*filter)->enqueue(arguments[0], arguments[1], arguments[2]);
   if (Gemm* const* gemm = std::get_if<Gemm*>(&routine))
     return (*gemm)->enqueue(arguments[0], arguments[1], arguments[2]);
   std::get<UserKernel*>(routine)->enqueue(queue_, arguments);

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "libraries/fft.hpp"
+#include "libraries/fft_filter.hpp"
 #include "libraries/gemm.hpp"
 #include "user_kernel.hpp"
 
@@ -22,9 +23,10 @@ class Calls {
   const cl::CommandQueue& queue_;
   // Calls of one shape share a library's plan and its temporaries.
   std::map<std::string, Fft> transforms_;
+  std::map<std::string, FftFilter> filters_;
   std::map<std::string, Gemm> products_;
   std::map<ir::NodeId, UserKernel> user_kernels_;
-  std::map<ir::NodeId, std::variant<Fft*, Gemm*, UserKernel*>> routines_;
+  std::map<ir::NodeId, std::variant<Fft*, FftFilter*, Gemm*, UserKernel*>> routines_;
 };
 
 }  // namespace pinion::runtime

@@ -1,3 +1,4 @@
+#include <bit>
 #include <complex>
 #include <numbers>
 
@@ -43,24 +44,51 @@ Signal transformed(const Signal& from, std::size_t axis, std::int64_t period, st
   return to;
 }
 
-Array fft(const ir::Node& node, const Array& operand) {
-  const std::vector<double> numbers = numbers_of(operand);
-  const bool takes_real = operand.tensor().rank() == 0;
-  Signal signal{operand.grid().extents(), {}};
-  for (std::size_t k = 0; k < numbers.size(); k += takes_real ? 1 : 2)
-    signal.values.emplace_back(numbers[k], takes_real ? 0 : numbers[k + 1]);
-  for (std::size_t axis = 0; axis < signal.extents.size(); ++axis) {
-    if ((node.call->axes >> axis & 1) == 0) continue;
-    const std::int64_t length = node.type.grid[axis];
-    signal = transformed(signal, axis, std::max(length, signal.extents[axis]), length,
-                         node.call->inverse ? 1 : -1);
+Signal signal_of(const Array& array) {
+  const std::vector<double> numbers = numbers_of(array);
+  const bool is_real = array.tensor().rank() == 0;
+  Signal signal{array.grid().extents(), {}};
+  for (std::size_t k = 0; k < numbers.size(); k += is_real ? 1 : 2)
+    signal.values.emplace_back(numbers[k], is_real ? 0 : numbers[k + 1]);
+  return signal;
+}
+
+/// The transform along each of `axes`, on `grid`.
+Signal transformed(Signal signal, std::uint32_t axes, const Shape& grid, int sign) {
+  for (std::size_t axis = 0; axis < grid.rank(); ++axis) {
+    if ((axes >> axis & 1) != 0)
+      signal = transformed(signal, axis, std::max(grid[axis], signal.extents[axis]), grid[axis], sign);
   }
+  return signal;
+}
+
+Array array_of_signal(const FieldType& type, const Signal& signal) {
   std::vector<double> results;
   for (const Complex value : signal.values) {
     results.push_back(value.real());
-    if (node.type.tensor.rank() > 0) results.push_back(value.imag());
+    if (type.tensor.rank() > 0) results.push_back(value.imag());
   }
-  return array_of(node.type, results);
+  return array_of(type, results);
+}
+
+Array fft(const ir::Node& node, const Array& operand) {
+  const int sign = node.call->inverse ? 1 : -1;
+  return array_of_signal(node.type, transformed(signal_of(operand), node.call->axes, node.type.grid, sign));
+}
+
+Array filter(const ir::Node& node, const Array& signal, const Array& factor) {
+  const std::uint32_t axes = node.call->axes;
+  std::vector<std::int64_t> extents = node.type.grid.extents();
+  const auto points =
+      static_cast<double>(Shape(std::vector(extents.end() - std::popcount(axes), extents.end())).count());
+  if (node.type.tensor.rank() == 0) extents.back() = extents.back() / 2 + 1;
+  Signal spectrum = transformed(signal_of(signal), axes, extents, -1);
+  const Signal factors = signal_of(factor);
+  for (std::int64_t k = 0; k < std::ssize(spectrum.values); ++k) {
+    const std::size_t at = k / extents.back() * factors.extents.back() + k % extents.back();
+    spectrum.values[k] *= factors.values[at % factors.values.size()] / points;
+  }
+  return array_of_signal(node.type, transformed(spectrum, axes, node.type.grid, 1));
 }
 
 Array gemm(const ir::Node& node, const Array& a, const Array& b) {
@@ -87,7 +115,8 @@ Array gemm(const ir::Node& node, const Array& a, const Array& b) {
 Array evaluate_call(const ir::Node& node, const Arrays& arrays) {
   const auto operand = [&](std::size_t k) -> const Array& { return arrays.at(node.call->operands[k]); };
   switch (node.call->routine) {
-    case ir::Routine::Fft: return fft(node, operand(0));
+    case ir::Routine::Fft:
+      return node.call->is_filter() ? filter(node, operand(0), operand(1)) : fft(node, operand(0));
     case ir::Routine::Gemm: return gemm(node, operand(0), operand(1));
     default: fail("the interpreter cannot run the OpenCL C of {}; compile the graph", ir::describe(node));
   }

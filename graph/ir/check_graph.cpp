@@ -43,13 +43,11 @@ void check_compute(const Node& node, std::span<const Loadable> earlier) {
   }
 }
 
-bool is_sound_fft(const Node& node, const Node& operand) {
-  const Call& call = *node.call;
-  const Node& complex = call.inverse ? operand : node;
-  const Node& other = call.inverse ? node : operand;
+/// Whether the call's axes can take `other`, which is real or complex, to its spectrum `complex`.
+bool is_sound_fft(const Call& call, const Node& other, const Node& complex) {
   const std::size_t rank = other.type.grid.rank();
-  if (!is_float(node.type) || node.type.element != operand.type.element || complex.type.tensor != Shape{2} ||
-      complex.layout != Layout::Interleaved || call.axes == 0 ||
+  if (!is_float(other.type) || other.type.element != complex.type.element ||
+      complex.type.tensor != Shape{2} || complex.layout != Layout::Interleaved || call.axes == 0 ||
       std::cmp_greater(std::bit_width(call.axes), rank) ||
       std::countr_zero(call.axes) + max_grid_rank < rank) {
     return false;
@@ -59,6 +57,26 @@ bool is_sound_fft(const Node& node, const Node& operand) {
   half.back() = half.back() / 2 + 1;
   const std::uint32_t lowest_bit = 1U << std::countr_zero(call.axes);
   return other.layout == Layout::Dense && complex.type.grid == half && call.axes + lowest_bit == 1U << rank;
+}
+
+bool is_sound_filter(const Node& node, const Node& signal, const Node& factor, const Node& same) {
+  const Call& call = *node.call;
+  const bool is_real = node.type.tensor.rank() == 0;
+  std::vector<std::int64_t> grid = node.type.grid.extents();
+  if (grid.empty() || factor.type.grid.rank() == 0) return false;
+  if (is_real) grid.back() = grid.back() / 2 + 1;
+  const Node spectrum{.type = {grid, {2}, node.type.element}, .layout = Layout::Interleaved};
+  if (!is_sound_fft(call, node, spectrum) || std::cmp_not_equal(std::bit_width(call.axes), grid.size()) ||
+      std::popcount(call.axes) + std::countr_zero(call.axes) != std::ssize(grid)) {
+    return false;
+  }
+  if (is_real) grid.back() = std::max(grid.back(), factor.type.grid.extents().back());
+  const std::vector plane(grid.end() - std::popcount(call.axes), grid.end());
+  const bool is_complex = factor.type.tensor == Shape{2};
+  return signal.type == node.type && signal.layout == node.layout && same.type == node.type &&
+         same.kind == Kind::Compute && (factor.type.grid == grid || factor.type.grid == plane) &&
+         factor.type.element == node.type.element && (is_complex || factor.type.tensor.rank() == 0) &&
+         factor.layout == (is_complex ? Layout::Interleaved : Layout::Dense);
 }
 
 bool is_sound_gemm(const Node& node, const Node& a, const Node& b) {
@@ -85,7 +103,11 @@ bool is_sound_call(const Dataflow& graph, NodeId id) {
   if (call.routine != Routine::UserKernel && !call.later_results.empty()) return false;
   switch (call.routine) {
     case Routine::Fft:
-      return call.operands.size() == 1 && operand(0).kind == Kind::Compute && is_sound_fft(node, operand(0));
+      if (call.operands.empty() || operand(0).kind != Kind::Compute) return false;
+      if (call.is_filter())
+        return call.result < id && is_sound_filter(node, operand(0), operand(1), graph[call.result]);
+      return call.operands.size() == 1 &&
+             (call.inverse ? is_sound_fft(call, node, operand(0)) : is_sound_fft(call, operand(0), node));
     case Routine::Gemm: return call.operands.size() == 2 && is_sound_gemm(node, operand(0), operand(1));
     case Routine::UserKernel:
       return call.fastest.value_or(0) < call.variants.size() &&

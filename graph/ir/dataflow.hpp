@@ -43,6 +43,10 @@ enum class Layout : std::uint8_t {
 
 enum class Routine : std::uint8_t {
   /// Unscaled, over some grid axes. Its complex side is Interleaved, and it overwrites a complex operand.
+  /// With a second operand it is a filter: the first is transformed, multiplied by the second, transformed
+  /// back
+  /// and scaled. That factor has one plane or all. Beside a real signal it is Hermitian, and its rows may be
+  /// longer than the spectrum's.
   Fft,
   /// Operands and result are Dense matrices, or batches of them along a first grid axis.
   Gemm,
@@ -55,12 +59,16 @@ enum class Routine : std::uint8_t {
 struct Call {
   Routine routine = Routine::Fft;
   std::vector<NodeId> operands;
-  std::uint32_t axes = 0;                ///< Fft: a bit for each transformed axis.
-  bool inverse = false;                  ///< Fft.
-  std::uint32_t result = 0;              ///< Result: a position in `later_results`.
+  std::uint32_t axes = 0;  ///< Fft: a bit for each transformed axis.
+  bool inverse = false;    ///< Fft.
+  /// Result: a position in `later_results`. A filter: an earlier node that gives the same by way of the
+  /// spectrum.
+  std::uint32_t result = 0;
   std::vector<FieldType> later_results;  ///< UserKernel: all but the first, which is the node itself.
   std::vector<KernelVariant> variants;
   std::optional<std::uint32_t> fastest;  ///< The variant that the machine has settled on.
+
+  bool is_filter() const { return routine == Routine::Fft && operands.size() == 2; }
 };
 
 struct Node {
@@ -116,7 +124,8 @@ struct Dataflow {
 
   // These are not saved.
   Bindings bindings;
-  std::string scope;  ///< What new names start with.
+  std::string scope;                                    ///< What new names start with.
+  std::map<NodeId, std::pair<NodeId, NodeId>> factors;  ///< Of each complex product of two fields.
 
   const Node& operator[](NodeId id) const { return nodes[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }

@@ -161,7 +161,14 @@ Field operator-(const Operand& x) { return linear("operator-", Op::Negate, {x});
 
 Field operator*(const Operand& a, const Operand& b) {
   const Call call("operator*", {a, b}, b.at);
-  return multiply(call, call.operands()[0], call.operands()[1]);
+  const Operand& left = call.operands()[0];
+  const Operand& right = call.operands()[1];
+  Field product = multiply(call, left, right);
+  if (left.field && right.field && is_complex(product.element())) {
+    ir::Access::graph(product)->factors[ir::Access::node(product)] = {ir::Access::node(*left.field),
+                                                                      ir::Access::node(*right.field)};
+  }
+  return product;
 }
 
 Field operator/(const Operand& a, const Operand& b) {

@@ -2,12 +2,12 @@
 #include <numbers>
 
 #include "ops/support/regrouping.hpp"
+#include "ops/support/spectral_filter.hpp"
 
 namespace pinion {
 namespace {
 
 using namespace ops;
-using ir::Layout;
 
 enum class Direction : std::uint8_t { Forward, Inverse };
 
@@ -15,18 +15,18 @@ enum class Direction : std::uint8_t { Forward, Inverse };
 /// `element`.
 Field transformed(const Call& call, const Field& x, std::size_t first, std::size_t end, Direction direction,
                   const Shape& grid, Element element) {
-  const auto layout_of = [](Element of) { return is_complex(of) ? Layout::Interleaved : Layout::Dense; };
   const Shape tensor = x.tensor();
   ir::Node node = call.node(ir::Kind::Call, {concatenate(tensor, grid), {}, element});
-  node.layout = layout_of(element);
+  node.layout = fft_layout(element);
   node.call = {.routine = ir::Routine::Fft,
-               .operands = {ir::Access::node(planes_as_grid(call, x, layout_of(x.element())))},
+               .operands = {ir::Access::node(planes_as_grid(call, x, fft_layout(x.element())))},
                .axes = ((1U << end) - (1U << first)) << tensor.rank(),
                .inverse = direction == Direction::Inverse};
   Field result = grid_as_planes(call, call.add(std::move(node)), tensor.rank());
   if (direction == Direction::Forward) return result;
   const Shape lengths = part(is_complex(element) ? x.grid() : grid, first, end);
-  return copy(result * (1.0 / static_cast<double>(lengths.count())));
+  Field scaled = copy(result * (1.0 / static_cast<double>(lengths.count())));
+  return end - first == grid.rank() ? as_filter(call, x, scaled) : scaled;
 }
 
 Field complex_fft(const Call& call, const Field& x, std::size_t first, std::size_t end, Direction direction) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <complex>
 #include <future>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "libraries/fft.hpp"
+#include "libraries/fft_filter.hpp"
 #include "libraries/gemm.hpp"
 #include "pinion/opencl_objects.hpp"
 
@@ -191,6 +193,119 @@ TEST(Fft, GivesTheSameBitsFromTheCache) {
   const Numbers built = run();
   EXPECT_EQ(run(), built);
   EXPECT_GT(std::filesystem::remove_all(cache), 1);
+}
+
+/// A filter with a known result at any size: plane number i becomes (i + 1)(x / 2 + x shifted along each
+/// axis). The real part of its factor takes the mean of both directions of the shift.
+struct Echo {
+  /// Calls `visit(stride, length, shift)` for each transformed axis, in rows of `width`, and gives a plane's
+  /// size.
+  template <class Visit>
+  std::int64_t for_each_axis(std::int64_t width, const Visit& visit) const {
+    const Shape& extents = shape.transform.extents;
+    std::int64_t stride = 1;
+    for (int back = 0; back < std::popcount(shape.transform.axes); ++back) {
+      const std::int64_t length = extents[extents.rank() - 1 - back], stored = back == 0 ? width : length;
+      visit(stride, stored, length, 2 * back + 1);
+      stride *= stored;
+    }
+    return stride;
+  }
+
+  Numbers factor() const {
+    Numbers numbers;
+    for (std::int64_t at = 0; at < shape.factor.count(); ++at) {
+      double turns = 0;
+      const std::int64_t plane =
+          at / for_each_axis(shape.pitch(), [&](auto stride, auto stored, auto length, int shift) {
+            turns += static_cast<double>(at / stride % stored * shift % length) / length;
+          });
+      const Complex value = (0.5 + std::polar(1.0, -2 * std::numbers::pi * turns)) * (plane + 1.0);
+      numbers.push_back(value.real());
+      if (!shape.real_factor) numbers.push_back(value.imag());
+    }
+    return numbers;
+  }
+
+  double result(const Numbers& input, std::int64_t number) const {
+    const std::int64_t parts = shape.transform.real ? 1 : 2, at = number / parts;
+    std::int64_t before = 0, after = 0;
+    const std::int64_t plane =
+        at / for_each_axis(shape.transform.extents.extents().back(),
+                           [&](auto stride, auto, auto length, int shift) {
+                             const std::int64_t p = at / stride % length;
+                             before += ((p + shift * (length - 1)) % length - p) * stride * parts;
+                             after += ((p + shift) % length - p) * stride * parts;
+                           });
+    const double echo = (input[number + before] + input[number + (shape.real_factor ? after : before)]) / 2;
+    return (input[number] / 2 + echo) * (shape.shares_factor() ? 1 : plane + 1.0);
+  }
+
+  FilterShape shape;
+};
+
+/// Says whether the filter was fused.
+bool check_filter(const FilterShape& shape) {
+  const FftShape& transform = shape.transform;
+  SCOPED_TRACE(to_string(transform.extents) + (transform.real ? " real" : " complex") + " by " +
+               to_string(shape.factor) + (shape.real_factor ? " real" : " complex") +
+               (transform.float64 ? " in float64" : ""));
+  const Bench bench{transform.float64};
+  const Echo echo{shape};
+  FftFilter filter(**bench.context, bench.queue, bench.device, shape, {});
+  const Numbers input = input_for(transform);
+  const cl::Buffer from = bench.upload(input), factor = bench.upload(echo.factor());
+  const cl::Buffer to = bench.upload(Numbers(input.size(), nan));
+  filter.enqueue(from, factor, to);
+  const Numbers result = bench.download(to);
+  double error = 0, norm = 0;
+  for (std::int64_t at = 0; at < std::ssize(result); ++at) {
+    error += std::pow(result[at] - echo.result(input, at), 2);
+    norm += std::pow(result[at], 2);
+  }
+  EXPECT_LT(std::sqrt(error / norm), transform.float64 ? 1e-13 : 1e-6);
+  EXPECT_TRUE(bench.download(from) == input);
+  filter.enqueue(from, factor, from);
+  EXPECT_TRUE(bench.download(from) == result);
+  return filter.is_fused();
+}
+
+TEST(FftFilter, IsFusedWhereEachAxisFitsOneKernel) {
+  EXPECT_TRUE(check_filter({{.extents = {2, 24, 130}, .axes = 0b110, .real = true}, {24, 72}, true}));
+  EXPECT_TRUE(
+      check_filter({{.extents = {2, 7, 15}, .axes = 0b110, .real = true, .float64 = true}, {2, 7, 8}}));
+  EXPECT_TRUE(check_filter({{{4, 9, 10}, 0b111}, {4, 9, 10}}));
+}
+
+TEST(FftFilter, TakesAnyOtherShape) {
+  EXPECT_FALSE(check_filter({{.extents = {2, 17, 6}, .axes = 0b110, .real = true}, {17, 8}}));
+  EXPECT_FALSE(check_filter({{{3, 12}, 0b10}, {3, 12}, true}));
+  EXPECT_FALSE(check_filter({{.extents = {16384, 2}, .axes = 0b11, .real = true}, {16384, 2}, true}));
+}
+
+/// `--gtest_shuffle` draws others.
+TEST(FftFilter, IsRightForRandomShapes) {
+  std::mt19937 random(GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1);
+  const auto below = [&](std::int64_t end) { return static_cast<std::int64_t>(random() % end); };
+  for (int round = 0; round < 2; ++round) {
+    std::vector<std::int64_t> extents{1 + below(3)};
+    const int rank = below(8) == 0 ? 1 : 2 + static_cast<int>(below(2));
+    for (std::int64_t room = 1 << 18; std::ssize(extents) <= rank; room /= extents.back()) {
+      std::int64_t length = 1;
+      const std::int64_t most = std::min(room, std::int64_t{4} << below(12));
+      const std::vector<int> radices =
+          below(3) == 0 ? std::vector{2} : std::vector{2, 2, 2, 2, 3, 3, 3, 5, 5, 7, 7, 11, 13, 17};
+      for (int k = 0; k < 13; ++k) {
+        const int radix = radices[below(std::ssize(radices))];
+        if (length * radix <= most) length *= radix;
+      }
+      extents.insert(extents.end(), length);
+    }
+    const FftShape transform{extents, (2U << rank) - 2, false, below(3) != 0, below(4) == 0};
+    if (transform.real) extents.back() = extents.back() / 2 + 1 + below(2) * below(8);
+    if (below(2) == 0) extents.erase(extents.begin());
+    check_filter({transform, extents, below(2) == 0});
+  }
 }
 
 Numbers checked_product(const Bench& bench, const GemmShape& shape) {

@@ -71,13 +71,40 @@ void add_pairs(const FilterCases& add) {
       "fft.ifft2(widest(a) + 1j * b)" + parts, type, 2e-6, Device::Close);
 }
 
+/// The factors are not Hermitian, so a real inverse must ignore parts of their products.
+void add_filters(const FilterCases& add, const Array& a, const Shape& factor_tensor, Element factor,
+                 Device device = Device::None) {
+  const Shape& grid = a.grid();
+  const std::string axes = "axes=range(" + std::to_string(grid.rank()) + "))";
+  const std::string b = factor_tensor.rank() < a.tensor().rank() ? " * b[..., None]" : " * b";
+  const double close = few_roundings(a.element());
+  if (is_complex(a.element())) {
+    add("a complex filter", {a, other_noise(grid, factor_tensor, factor)},
+        BUILD(fft_inverse(x[1] * fft(x[0]))), "fft.ifftn(fft.fftn(widest(a), " + axes + b + ", " + axes,
+        a.type(), close, device);
+  } else {
+    add("a real filter", {a, other_noise(halved(grid), factor_tensor, factor)},
+        BUILD(rfft_inverse(rfft(x[0]) * x[1], grid)),
+        "fft.irfftn(fft.rfftn(widest(a), " + axes + b + ", " + python(grid) + ", " + axes, a.type(), close,
+        device);
+  }
+}
+
 const Family spectral([](std::vector<Case>& cases) {
   const FilterCases add(cases);
   for (const Shape& grid : {Shape{1}, {2}, {3}, {16}, {101}, {1, 1}, {1, 6}, {6, 2}, {3, 1, 4}, {2, 3, 5}}) {
     add_transforms(add, noise(grid), Float32, device_if(grid == Shape{101}, Device::Close));
     add_transforms(add, noise(grid, {2}, Complex64), Complex64);
     add_single_axes(add, noise(grid));
+    for (const Element factor : {Float32, Complex64}) {
+      add_filters(add, noise(grid), {}, factor);
+      add_filters(add, noise(grid, {2}, Complex64), {2}, factor);
+    }
   }
+  add_filters(add, noise({6, 130}, {2}), {}, Complex64, Device::Close);
+  add_filters(add, noise({3, 4, 5}, {2}, Float64), {2}, Int32);
+  add_filters(add, noise({4, 5}, {2, 3}), {1, 3}, Float32);
+  add_filters(add, noise({4, 5}, {2}, Complex128), {1}, Float32, Device::Close);
   add_transforms(add, noise({7, 1}), Float32, Device::Close);
   add_transforms(add, noise({5, 18}, {3}), Float32, Device::Close);
   add_transforms(add, noise({3, 4}, {6, 7}), Float32);

@@ -163,6 +163,27 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
   }
 }
 
+TEST(EditedRecords, OfFiltersAreRefusedIfTheyCouldReachOutside) {
+  Graph g;
+  const Field u = g.state("u", {6, 8});
+  u.next(rfft_inverse(rfft(u) * g.coordinate({6, 5}, 0), {6, 8}));
+  const ir::Dataflow graph = *ir::Access::graph(g);
+  const ir::NodeId filter = *plan_for(g).calls().begin();
+  const std::vector<std::function<void(ir::Call&)>> edits = {
+      [](ir::Call& call) { call.axes = 1; },
+      [](ir::Call& call) { call.axes = 7; },
+      [](ir::Call& call) { call.operands[0] = call.operands[1]; },
+      [](ir::Call& call) { call.operands[1] = 0; },
+      [](ir::Call& call) { call.result = call.operands[1]; },
+      [&](ir::Call& call) { call.result = filter; }};
+  EXPECT_NO_THROW(ir::check(graph));
+  for (std::size_t k = 0; k < edits.size(); ++k) {
+    ir::Dataflow edited = graph;
+    edits[k](*edited.nodes[filter].call);
+    EXPECT_THROW(ir::check(edited), Error) << "edit " << k;
+  }
+}
+
 TEST(EditedRecords, OfCallsScansScattersAndPortsAreRefusedIfTheyCouldReachOutside) {
   Graph g;
   const Field x = g.sensor("in", {{20, 32}, {3}}, [](Frame&) { return false; });

@@ -2,10 +2,9 @@
 
 #include <bit>
 #include <optional>
-#include <vector>
 
+#include "fft_kernels.hpp"
 #include "ir/fail.hpp"
-#include "programs.hpp"
 #include "vkfft_plan.hpp"
 
 namespace pinion::runtime {
@@ -16,10 +15,6 @@ namespace {
 constexpr const char* real_steps = R"(
 #define HALF (LENGTH / 2 + 1)
 #define EDGES (2 - LENGTH % 2)
-#define STEP(name, From, To) \
-  kernel void name(global From* from, global To* to, uint count) { \
-    if (get_global_id(0) < count) name##_at(from, to, get_global_id(0)); \
-  }
 
 uint opposite_row(uint row) {
   const uint y = row % ROWS, z = row / ROWS % LAYERS;
@@ -61,20 +56,12 @@ std::int64_t transformed_length(const FftShape& shape, std::size_t back) {
 }
 
 std::string real_steps_source(const FftShape& shape) {
-  return fmt::format(
-      "{0}typedef {1} Real;\ntypedef {1}2 Complex;\n#define LENGTH {2}u\n#define ROWS {3}u\n"
-      "#define LAYERS {4}u{5}",
-      shape.float64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-      shape.float64 ? "double" : "float", transformed_length(shape, 0), transformed_length(shape, 1),
-      transformed_length(shape, 2), real_steps);
+  return fmt::format("{}#define LENGTH {}u\n#define ROWS {}u\n#define LAYERS {}u{}", FftStep::preamble(shape),
+                     transformed_length(shape, 0), transformed_length(shape, 1), transformed_length(shape, 2),
+                     real_steps);
 }
 
-bool needs_bluestein(std::int64_t length) {
-  for (const int radix : {2, 3, 5, 7, 11, 13}) {
-    while (length % radix == 0) length /= radix;
-  }
-  return length > 1;
-}
+}  // namespace
 
 void check(const FftShape& shape) {
   const int rank = static_cast<int>(shape.extents.rank());
@@ -88,7 +75,7 @@ void check(const FftShape& shape) {
   for (int axis = 0; axis < rank; ++axis) {
     if (shape.extents[axis] < 1) fail<DeviceError>("{} is empty", to_string(shape));
     count *= static_cast<double>(shape.extents[axis]);
-    padded = padded || (axis >= first && needs_bluestein(shape.extents[axis]));
+    padded = padded || (axis >= first && VkFftPlan::needs_bluestein(shape.extents[axis]));
   }
   // Indices have 32 bits, and Bluestein's algorithm pads an axis up to fourfold.
   const std::int64_t limit = std::int64_t{1} << (padded ? 29 : 31);
@@ -96,58 +83,30 @@ void check(const FftShape& shape) {
     fail<DeviceError>("{} is too large: VkFFT needs fewer than {} numbers", to_string(shape), limit);
 }
 
-/// One kernel of `real_steps`.
-class Step {
- public:
-  Step(const cl::Program& program, const char* name, std::int64_t count)
-      : kernel_(cl::Kernel(program, name)), count_(count) {
-    kernel_->setArg(2, count_);
-  }
-
-  void enqueue(const cl::CommandQueue& queue, const cl::Buffer& from, const cl::Buffer& to) {
-    constexpr std::size_t group = 64;
-    kernel_->setArg(0, from);
-    kernel_->setArg(1, to);
-    queue.enqueueNDRangeKernel(*kernel_, cl::NullRange, (count_ + group - 1) / group * group, group);
-  }
-
- private:
-  Tracked<cl::Kernel> kernel_;
-  cl_uint count_;
-};
-
-}  // namespace
-
 class Fft::Implementation {
  public:
   Implementation(const cl::Context& context, cl::CommandQueue queue, const DeviceInfo& device, FftShape shape,
                  const std::filesystem::path& cache)
-      : queue_(std::move(queue)) {
+      : queue_(std::move(queue)), programs_(context, device, cache) {
     check(shape);
-    const ProgramBuilder build = [&](const std::string& source) {
-      programs_.push_back(build_programs(context, device, {{.name = "VkFFT", .source = source}},
-                                         {.cache_directory = cache.string()})[0]
-                              .program);
-      return **programs_.back();
-    };
     const std::int64_t count = shape.extents.count();
     const std::int64_t length = shape.extents.extents().back();
     const std::int64_t rows = count / length;
     complex_bytes_ = count * (shape.float64 ? 16 : 8);
 
     if (shape.real && !VkFftPlan::takes_real(device, shape)) {
-      const cl::Program steps = build(real_steps_source(shape));
+      const cl::Program steps = programs_.build(real_steps_source(shape));
       before_.emplace(steps, shape.inverse ? "to_full_spectrum" : "to_complex", count);
       after_.emplace(steps, shape.inverse ? "to_real" : "to_half_spectrum",
                      shape.inverse ? count : rows * (length / 2 + 1));
       full_spectrum_.emplace(cl::Buffer(context, CL_MEM_READ_WRITE, complex_bytes_));
       shape.real = false;
-    } else if (shape.real && shape.inverse) {
+    } else if (shape.real && shape.inverse && !shape.hermitian) {
       // VkFFT would mix what is not Hermitian in the first and the Nyquist column into its result.
-      before_.emplace(build(real_steps_source(shape)), "make_hermitian", rows * (2 - length % 2));
+      before_.emplace(programs_.build(real_steps_source(shape)), "make_hermitian", rows * (2 - length % 2));
     }
     if (transformed_length(shape, 0) * transformed_length(shape, 1) * transformed_length(shape, 2) > 1)
-      plan_.emplace(context, device, shape, build);
+      plan_.emplace(context, device, shape, programs_);
   }
 
   Implementation(const Implementation&) = delete;
@@ -177,11 +136,11 @@ class Fft::Implementation {
 
   cl::CommandQueue queue_;
   std::size_t complex_bytes_ = 0;
-  std::vector<std::shared_ptr<const Tracked<cl::Program>>> programs_;
+  FftPrograms programs_;
   std::optional<Tracked<cl::Buffer>> full_spectrum_;  ///< For a real transform that runs as a complex one.
-  std::optional<Step> before_;
+  std::optional<FftStep> before_;
   std::optional<VkFftPlan> plan_;
-  std::optional<Step> after_;
+  std::optional<FftStep> after_;
 };
 
 Fft::Fft(const cl::Context& context, const cl::CommandQueue& queue, const DeviceInfo& device,

@@ -15,7 +15,11 @@ struct FftShape {
   bool inverse = false;    ///< e^(+2 pi i kp/n). Nothing is ever scaled.
   bool real = false;       ///< To or from a half spectrum, of last axis n/2+1. `axes` must be the last ones.
   bool float64 = false;
+  bool hermitian = false;  ///< A real inverse may trust its spectrum to be that of a real field.
 };
+
+/// Throws a DeviceError if there can be no such transform.
+void check(const FftShape& shape);
 
 /// A Fourier transform of one shape on one in-order queue. The context must be the device's `shared_context`.
 class Fft {

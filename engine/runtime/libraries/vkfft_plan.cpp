@@ -1,12 +1,16 @@
 #include "vkfft_plan.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <boost/algorithm/string/replace.hpp>
 #include <clocale>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "ir/fail.hpp"
+#include "pinion/opencl_objects.hpp"
 
 namespace pinion::runtime {
 namespace {
@@ -16,10 +20,12 @@ cl_ulong usable_local_memory(const DeviceInfo& device) {
   return std::min<cl_ulong>(device.local_memory_bytes, 65536);
 }
 
+using ProgramBuilder = std::function<cl::Program(const std::string& source)>;
+
 /// Stands in for the calls of VkFFT that we must change, on this thread and while a plan is made.
 class Planning {
  public:
-  Planning(const DeviceInfo& device, const ProgramBuilder& build) : device_(device), build_(build) {
+  Planning(cl_ulong local_memory, const ProgramBuilder& build) : local_memory_(local_memory), build_(build) {
     current = this;
   }
   Planning(const Planning&) = delete;
@@ -42,14 +48,14 @@ class Planning {
 
   static cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value) {
     if (name != CL_DEVICE_LOCAL_MEM_SIZE) return clGetDeviceInfo(device, name, size, value, nullptr);
-    *static_cast<cl_ulong*>(value) = usable_local_memory(current->device_);
+    *static_cast<cl_ulong*>(value) = current->local_memory_;
     return CL_SUCCESS;
   }
 
  private:
   static inline thread_local Planning* current = nullptr;
 
-  const DeviceInfo& device_;
+  cl_ulong local_memory_;
   const ProgramBuilder& build_;
   std::exception_ptr build_failure_;
   locale_t previous_locale_ = uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
@@ -105,12 +111,58 @@ void set_axes(VkFFTConfiguration& settings, const FftShape& shape) {
   }
 }
 
+/// A filter's kernels take as many columns side by side as fill these bytes. With fewer they lose what they
+/// gain.
+constexpr cl_ulong sector_bytes = 32;
+
+bool is_hopper(const DeviceInfo& device) {
+  return std::ranges::count(device.extensions, "cl_nv_device_attribute_query") > 0 &&
+         device_handle(device).getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() == 9;
+}
+
+/// The local memory with which VkFFT does each axis of a filter in one kernel, if the device has it. With
+/// more kernels the spectrum would be out of order.
+std::optional<cl_ulong> local_memory_for_filter(const DeviceInfo& device,
+                                                const VkFFTConfiguration& settings) {
+  cl_ulong needed = settings.size[0] * (settings.doublePrecision != 0 ? 16 : 8);
+  for (std::size_t k = 1; k < settings.FFTdim; ++k)
+    needed = std::max(needed, settings.size[k] * sector_bytes);
+  // VkFFT may round down to a power of two, and on NVIDIA it first sets some bytes aside.
+  needed = std::bit_ceil(needed) + (device.vendor.starts_with("NVIDIA") ? 1024 : 0);
+  if (needed <= usable_local_memory(device)) return usable_local_memory(device);
+  // Its driver declares 48 KiB, but builds and runs kernels with all that the chip has.
+  constexpr cl_ulong hopper_bytes = cl_ulong{227} * 1024;
+  return needed <= hopper_bytes && is_hopper(device) ? std::optional(needed) : std::nullopt;
+}
+
+/// VkFFT wants a complex factor for every plane. Ours may be real, and one may serve all planes.
+std::string with_our_factor(std::string source, const FilterShape& shape) {
+  if (source.find("kernel_obj") == std::string::npos) return source;
+  const char* real = shape.transform.float64 ? "double" : "float";
+  const std::string at =
+      shape.shares_factor() ? fmt::format("inoutID % {}u", shape.factor.count()) : "inoutID";
+  const std::string_view theirs = "kernel_obj[inoutID+0]";
+  if (source.find(theirs) == std::string::npos) fail<BuildError>("VkFFT reads its factor in an unknown way");
+  boost::replace_all(source, theirs,
+                     shape.real_factor
+                         ? fmt::format("(({0}2)(((__global {0}*)kernel_obj)[{1}], 0))", real, at)
+                         : fmt::format("kernel_obj[{}]", at));
+  return source;
+}
+
 }  // namespace
 
 std::string to_string(const FftShape& shape) {
   return fmt::format("the {} {} FFT of float{}{} with axis mask {:#b}", shape.real ? "real" : "complex",
                      shape.inverse ? "inverse" : "forward", shape.float64 ? 64 : 32, to_string(shape.extents),
                      shape.axes);
+}
+
+bool VkFftPlan::needs_bluestein(std::int64_t length) {
+  for (const int radix : {2, 3, 5, 7, 11, 13}) {
+    while (length % radix == 0) length /= radix;
+  }
+  return length > 1;
 }
 
 bool VkFftPlan::takes_real(const DeviceInfo& device, const FftShape& shape) {
@@ -131,45 +183,95 @@ struct VkFftPlan::State {
     }
   }
 
+  /// What all plans have in common. The real side is always VkFFT's "input".
+  VkFFTConfiguration common_settings() {
+    VkFFTConfiguration settings{};
+    settings.context = &context;
+    settings.device = &device;
+    settings.doublePrecision = shape.float64;
+    settings.performR2C = shape.real;
+    set_axes(settings, shape);
+    settings.useLUT = 1;  // Else the twiddle factors come from native_sin, of any accuracy.
+    // Two real rows can share one complex transform, but then a NaN in one spoils the other.
+    if (settings.FFTdim == 1) settings.disableMergeSequencesR2C = 1;
+    settings.isInputFormatted = 1;
+    settings.inputBufferStride[0] = settings.size[0];
+    settings.inputBuffer = &from;
+    settings.buffer = &to;
+    return settings;
+  }
+
+  void initialise(const VkFFTConfiguration& settings, cl_ulong local_memory, const ProgramBuilder& build) {
+    const Planning planning(local_memory, build);
+    const VkFFTResult result = initializeVkFFT(&application, settings);
+    if (result != VKFFT_SUCCESS) application = {};  // It has deleted itself.
+    planning.rethrow_build_failure();
+    check(result, "initializeVkFFT");
+    if (const VkFFTConfiguration& chosen = application.configuration; chosen.allocateTempBuffer)
+      temporary.emplace(cl::Buffer(*chosen.tempBuffer, true));
+  }
+
   FftShape shape;
   cl_context context = nullptr;
   cl_device_id device = nullptr;
   cl_command_queue queue = nullptr;
   cl_mem from = nullptr;
   cl_mem to = nullptr;
+  cl_mem factor = nullptr;
+  cl_mem spectrum = nullptr;
   VkFFTApplication application{};
   std::optional<Tracked<cl::Buffer>> temporary;
+  std::optional<Tracked<cl::Buffer>> half_spectrum;  ///< A real filter's.
 };
 
+VkFftPlan::VkFftPlan(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
 VkFftPlan::VkFftPlan(const cl::Context& context, const DeviceInfo& device, const FftShape& shape,
-                     const ProgramBuilder& build)
-    : state_(std::make_unique<State>(shape, context(), device_handle(device)())) {
-  VkFFTConfiguration settings{};
-  settings.context = &state_->context;
-  settings.device = &state_->device;
-  settings.doublePrecision = shape.float64;
-  settings.performR2C = shape.real;
+                     FftPrograms& programs)
+    : VkFftPlan(std::make_unique<State>(shape, context(), device_handle(device)())) {
+  VkFFTConfiguration settings = state_->common_settings();
   (shape.inverse ? settings.makeInversePlanOnly : settings.makeForwardPlanOnly) = 1;
-  set_axes(settings, shape);
-  settings.useLUT = 1;  // Else the twiddle factors come from native_sin, of any accuracy.
-  // Two real rows can share one complex transform, but then a NaN in one spoils the other.
-  if (settings.FFTdim == 1) settings.disableMergeSequencesR2C = 1;
+  if (shape.real && shape.inverse) {
+    settings.inverseReturnToInputBuffer = 1;
+    std::swap(settings.inputBuffer, settings.buffer);
+  }
+  state_->initialise(settings, usable_local_memory(device),
+                     [&](const std::string& source) { return programs.build(source); });
+}
 
-  // The real side is always VkFFT's "input".
-  const bool writes_input = shape.real && shape.inverse;
-  settings.isInputFormatted = 1;
-  settings.inputBufferStride[0] = settings.size[0];
-  settings.inverseReturnToInputBuffer = writes_input;
-  settings.inputBuffer = writes_input ? &state_->to : &state_->from;
-  settings.buffer = writes_input ? &state_->from : &state_->to;
-
-  const Planning planning(device, build);
-  const VkFFTResult result = initializeVkFFT(&state_->application, settings);
-  if (result != VKFFT_SUCCESS) state_->application = {};  // It has deleted itself.
-  planning.rethrow_build_failure();
-  state_->check(result, "initializeVkFFT");
-  if (const VkFFTConfiguration& chosen = state_->application.configuration; chosen.allocateTempBuffer)
-    state_->temporary.emplace(cl::Buffer(*chosen.tempBuffer, true));
+std::unique_ptr<VkFftPlan> VkFftPlan::for_filter(const cl::Context& context, const DeviceInfo& device,
+                                                 const FilterShape& shape, FftPrograms& programs) try {
+  const FftShape& transform = shape.transform;
+  if (transform.extents.extents().back() == 1) return nullptr;
+  auto state = std::make_unique<State>(transform, context(), device_handle(device)());
+  VkFFTConfiguration settings = state->common_settings();
+  const std::optional<cl_ulong> local_memory = local_memory_for_filter(device, settings);
+  if (settings.FFTdim == 1 || !local_memory ||
+      std::any_of(settings.size, settings.size + settings.FFTdim, needs_bluestein)) {
+    return nullptr;
+  }
+  settings.performConvolution = 1;
+  settings.kernel = &state->factor;
+  std::swap(settings.coordinateFeatures, settings.numberBatches);  // It would invert only the first batch.
+  settings.normalize = 1;
+  settings.coalescedMemory = sector_bytes;
+  settings.bufferStride[0] = shape.pitch();
+  if (transform.real) {
+    settings.inverseReturnToInputBuffer = 1;
+    settings.buffer = &state->spectrum;
+  }
+  state->initialise(settings, *local_memory, [&](const std::string& source) {
+    return programs.build(with_our_factor(source, shape));
+  });
+  if (transform.real) {
+    state->half_spectrum.emplace(cl::Buffer(context, CL_MEM_READ_WRITE, shape.spectrum_bytes(shape.pitch())));
+    state->spectrum = (**state->half_spectrum)();
+    // With an output buffer in its settings, VkFFT would give the spectrum that buffer's strides.
+    state->application.localFFTPlan_inverse->axes[0][0].outputBuffer = &state->to;
+  }
+  return std::unique_ptr<VkFftPlan>(new VkFftPlan(std::move(state)));
+} catch (const BuildError&) {
+  return nullptr;  // Another driver may hold to the local memory that it declares.
 }
 
 VkFftPlan::~VkFftPlan() = default;
@@ -181,6 +283,12 @@ void VkFftPlan::enqueue(const cl::CommandQueue& queue, const cl::Buffer& from, c
   VkFFTLaunchParams launch{};
   launch.commandQueue = &state_->queue;
   state_->check(VkFFTAppend(&state_->application, state_->shape.inverse ? 1 : -1, &launch), "VkFFTAppend");
+}
+
+void VkFftPlan::enqueue(const cl::CommandQueue& queue, const cl::Buffer& from, const cl::Buffer& factor,
+                        const cl::Buffer& to) {
+  state_->factor = factor();
+  enqueue(queue, from, to);
 }
 
 }  // namespace pinion::runtime
