@@ -7,6 +7,7 @@
 
 #include "ir/contraction.hpp"
 #include "ir/fail.hpp"
+#include "ir/filters.hpp"
 #include "passes/passes.hpp"
 
 namespace pinion {
@@ -84,8 +85,10 @@ void check(const CompilerOptions& options) {
 
 plan::Plan make_plan(const ir::Dataflow& graph, const plan::Target& target, const CompilerOptions& options) {
   check(options);
-  Compilation compilation{
-      ir::contracted(graph), options, {.target = target}, std::vector(graph.size(), true)};
+  Compilation compilation{ir::contracted(ir::with_shared_spectra(graph)),
+                          options,
+                          {.target = target},
+                          std::vector(graph.size(), true)};
   for (const NodeId id : graph.reachable_from_host()) compilation.outputs[id] = id;
   for (const Pass& pass : passes) {
     const bool is_on = std::ranges::count(options.disabled_passes, pass.name) == 0;
