@@ -43,10 +43,9 @@ enum class Layout : std::uint8_t {
 
 enum class Routine : std::uint8_t {
   /// Unscaled, over some grid axes. Its complex side is Interleaved, and it overwrites a complex operand.
-  /// With a second operand it is a filter: the first is transformed, multiplied by the second, transformed
-  /// back
-  /// and scaled. That factor has one plane or all. Beside a real signal it is Hermitian, and its rows may be
-  /// longer than the spectrum's.
+  /// With a second operand it is a filter, which overwrites nothing: the first is transformed, multiplied by
+  /// the second, transformed back and scaled. That factor has one plane or all. Beside a real signal it is
+  /// Hermitian, and its rows may be longer than the spectrum's.
   Fft,
   /// Operands and result are Dense matrices, or batches of them along a first grid axis.
   Gemm,

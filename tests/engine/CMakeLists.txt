@@ -6,7 +6,8 @@ target_link_libraries(random_graph PRIVATE Pinion::pinion GTest::gmock)
 
 pinion_test(random_graph_tests SOURCES random_graph_test.cpp $<TARGET_OBJECTS:random_graph>)
 pinion_test(engine_tests USES pinion_engine
-            SOURCES fusion_test.cpp machine_test.cpp numerics_test.cpp pass_test.cpp runtime_test.cpp)
+            SOURCES fusion_test.cpp machine_test.cpp numerics_test.cpp pass_test.cpp runtime_test.cpp
+                    spectral_filter_test.cpp)
 pinion_test(host_tests SOURCES background_test.cpp port_test.cpp user_operator_test.cpp)
 pinion_test(schedule_tests USES pinion_engine SOURCES schedule_test.cpp $<TARGET_OBJECTS:random_graph>)
 

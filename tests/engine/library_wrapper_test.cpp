@@ -283,11 +283,29 @@ TEST(FftFilter, TakesAnyOtherShape) {
   EXPECT_FALSE(check_filter({{.extents = {16384, 2}, .axes = 0b11, .real = true}, {16384, 2}, true}));
 }
 
+/// Some GPUs fuse these with more local memory than they declare.
+TEST(FftFilter, IsRightForLongAxes) {
+  check_filter({{.extents = {2048, 70}, .axes = 0b11, .real = true}, {2048, 40}});
+  check_filter({{.extents = {3000, 12}, .axes = 0b11, .float64 = true}, {3000, 12}, true});
+}
+
+TEST(FftFilter, KeepsANanWithinItsPlane) {
+  const Bench bench;
+  const FilterShape shape{{.extents = {3, 5, 8}, .axes = 0b110, .real = true}, {5, 5}, true};
+  FftFilter filter(**bench.context, bench.queue, bench.device, shape, {});
+  Numbers input = input_for(shape.transform);
+  input[40] = input[79] = nan;
+  const cl::Buffer both = bench.upload(input);
+  filter.enqueue(both, bench.upload(Echo{shape}.factor()), both);
+  EXPECT_EQ(std::ranges::count_if(bench.download(both), [](double x) { return std::isnan(x); }), 40);
+}
+
 /// `--gtest_shuffle` draws others.
 TEST(FftFilter, IsRightForRandomShapes) {
+  const Bench keeps_the_context;
   std::mt19937 random(GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1);
   const auto below = [&](std::int64_t end) { return static_cast<std::int64_t>(random() % end); };
-  for (int round = 0; round < 2; ++round) {
+  for (int round = 0; round < 4; ++round) {
     std::vector<std::int64_t> extents{1 + below(3)};
     const int rank = below(8) == 0 ? 1 : 2 + static_cast<int>(below(2));
     for (std::int64_t room = 1 << 18; std::ssize(extents) <= rank; room /= extents.back()) {
@@ -299,7 +317,7 @@ TEST(FftFilter, IsRightForRandomShapes) {
         const int radix = radices[below(std::ssize(radices))];
         if (length * radix <= most) length *= radix;
       }
-      extents.insert(extents.end(), length);
+      extents.push_back(length);
     }
     const FftShape transform{extents, (2U << rank) - 2, false, below(3) != 0, below(4) == 0};
     if (transform.real) extents.back() = extents.back() / 2 + 1 + below(2) * below(8);

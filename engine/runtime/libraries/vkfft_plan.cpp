@@ -111,28 +111,33 @@ void set_axes(VkFFTConfiguration& settings, const FftShape& shape) {
   }
 }
 
-/// A filter's kernels take as many columns side by side as fill these bytes. With fewer they lose what they
-/// gain.
-constexpr cl_ulong sector_bytes = 32;
-
 bool is_hopper(const DeviceInfo& device) {
   return std::ranges::count(device.extensions, "cl_nv_device_attribute_query") > 0 &&
          device_handle(device).getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() == 9;
 }
 
-/// The local memory with which VkFFT does each axis of a filter in one kernel, if the device has it. With
-/// more kernels the spectrum would be out of order.
-std::optional<cl_ulong> local_memory_for_filter(const DeviceInfo& device,
-                                                const VkFFTConfiguration& settings) {
-  cl_ulong needed = settings.size[0] * (settings.doublePrecision != 0 ? 16 : 8);
-  for (std::size_t k = 1; k < settings.FFTdim; ++k)
-    needed = std::max(needed, settings.size[k] * sector_bytes);
-  // VkFFT may round down to a power of two, and on NVIDIA it first sets some bytes aside.
-  needed = std::bit_ceil(needed) + (device.vendor.starts_with("NVIDIA") ? 1024 : 0);
-  if (needed <= usable_local_memory(device)) return usable_local_memory(device);
+struct Blocking {
+  cl_ulong local_memory;
+  cl_ulong column_bytes;  ///< A work-group takes as many columns side by side as fill these.
+};
+
+/// How VkFFT can do each axis of a filter in one kernel; with more, the spectrum would be out of order. Under
+/// 32 bytes of columns, a GPU loses in loads what it gains in kernels.
+std::optional<Blocking> blocking_for_filter(const DeviceInfo& device, const VkFFTConfiguration& settings) {
+  const auto needed = [&](cl_ulong column_bytes) {
+    const cl_ulong bytes = std::max(settings.size[0] * (settings.doublePrecision != 0 ? 16 : 8),
+                                    std::max(settings.size[1], settings.size[2]) * column_bytes);
+    // VkFFT may round down to a power of two, and on NVIDIA it first sets some bytes aside.
+    return std::bit_ceil(bytes) + (device.vendor.starts_with("NVIDIA") ? 1024 : 0);
+  };
+  if (needed(32) <= usable_local_memory(device)) return Blocking{usable_local_memory(device), 32};
+  if (!is_hopper(device)) return std::nullopt;
   // Its driver declares 48 KiB, but builds and runs kernels with all that the chip has.
   constexpr cl_ulong hopper_bytes = cl_ulong{227} * 1024;
-  return needed <= hopper_bytes && is_hopper(device) ? std::optional(needed) : std::nullopt;
+  for (const cl_ulong column_bytes : {64, 32}) {
+    if (needed(column_bytes) <= hopper_bytes) return Blocking{needed(column_bytes), column_bytes};
+  }
+  return std::nullopt;
 }
 
 /// VkFFT wants a complex factor for every plane. Ours may be real, and one may serve all planes.
@@ -245,8 +250,8 @@ std::unique_ptr<VkFftPlan> VkFftPlan::for_filter(const cl::Context& context, con
   if (transform.extents.extents().back() == 1) return nullptr;
   auto state = std::make_unique<State>(transform, context(), device_handle(device)());
   VkFFTConfiguration settings = state->common_settings();
-  const std::optional<cl_ulong> local_memory = local_memory_for_filter(device, settings);
-  if (settings.FFTdim == 1 || !local_memory ||
+  const std::optional<Blocking> blocking = blocking_for_filter(device, settings);
+  if (settings.FFTdim == 1 || !blocking ||
       std::any_of(settings.size, settings.size + settings.FFTdim, needs_bluestein)) {
     return nullptr;
   }
@@ -254,13 +259,13 @@ std::unique_ptr<VkFftPlan> VkFftPlan::for_filter(const cl::Context& context, con
   settings.kernel = &state->factor;
   std::swap(settings.coordinateFeatures, settings.numberBatches);  // It would invert only the first batch.
   settings.normalize = 1;
-  settings.coalescedMemory = sector_bytes;
+  settings.coalescedMemory = blocking->column_bytes;
   settings.bufferStride[0] = shape.pitch();
   if (transform.real) {
     settings.inverseReturnToInputBuffer = 1;
     settings.buffer = &state->spectrum;
   }
-  state->initialise(settings, *local_memory, [&](const std::string& source) {
+  state->initialise(settings, blocking->local_memory, [&](const std::string& source) {
     return programs.build(with_our_factor(source, shape));
   });
   if (transform.real) {

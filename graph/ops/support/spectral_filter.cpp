@@ -80,7 +80,7 @@ Field as_filter(const Call& call, const Field& x, const Field& inverse) {
     if (!forward || factor.grid() != x.grid() || (!may_vary(*graph, spectrum) && may_vary(*graph, other)))
       continue;
     const ir::Call transform = *(*graph)[*forward].call;
-    // A copy of its own, as each call overwrites a complex operand.
+    // A copy of its own, as the forward transform overwrites a complex operand.
     const Field signal = call.add((*graph)[transform.operands[0]]);
     ir::Node node = call.node(ir::Kind::Call, signal.type());
     node.layout = fft_layout(signal.element());
