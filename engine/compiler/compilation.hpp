@@ -77,7 +77,7 @@ inline std::int64_t planes_at_a_point(const FieldType& type) {
 
 /// Whether the node is an FFT that works in the memory of its operand, which is therefore its own.
 inline bool overwrites_operand(const ir::Dataflow& graph, const ir::Node& node) {
-  return node.call && node.call->routine == ir::Routine::Fft &&
+  return node.call && node.call->routine == ir::Routine::Fft && !node.call->is_filter() &&
          graph[node.call->operands[0]].type.tensor.rank() > 0;
 }
 
