@@ -61,6 +61,22 @@ std::string real_steps_source(const FftShape& shape) {
                      real_steps);
 }
 
+/// The first of three axes as a transform of its own, if it must be one: where Bluestein's algorithm takes
+/// several kernels for that axis, VkFFT lets the batches overlap.
+std::optional<FftShape> separate_layers(const FftShape& shape) {
+  const std::int64_t layers = transformed_length(shape, 2);
+  if (!VkFftPlan::needs_bluestein(layers)) return std::nullopt;
+  const std::size_t rank = shape.extents.rank();
+  const std::int64_t rows = shape.extents[rank - 2];
+  const std::int64_t length = shape.extents[rank - 1];
+  const std::int64_t batches = shape.extents.count() / (layers * rows * length);
+  if (batches == 1 || rows == 1 || length == 1) return std::nullopt;
+  return FftShape{.extents = {batches, layers, rows * (shape.real ? length / 2 + 1 : length)},
+                  .axes = 0b010,
+                  .inverse = shape.inverse,
+                  .float64 = shape.float64};
+}
+
 }  // namespace
 
 void check(const FftShape& shape) {
@@ -105,6 +121,11 @@ class Fft::Implementation {
       // VkFFT would mix what is not Hermitian in the first and the Nyquist column into its result.
       before_.emplace(programs_.build(real_steps_source(shape)), "make_hermitian", rows * (2 - length % 2));
     }
+    if (const std::optional<FftShape> layers = separate_layers(shape)) {
+      (shape.real && shape.inverse ? layers_first_ : layers_last_)
+          .emplace(context, device, *layers, programs_);
+      shape.axes &= ~(1U << (shape.extents.rank() - 3));
+    }
     if (transformed_length(shape, 0) * transformed_length(shape, 1) * transformed_length(shape, 2) > 1)
       plan_.emplace(context, device, shape, programs_);
   }
@@ -127,11 +148,13 @@ class Fft::Implementation {
 
  private:
   void transform(const cl::Buffer& from, const cl::Buffer& to) {
+    if (layers_first_) layers_first_->enqueue(queue_, from, from);
     if (plan_) {
       plan_->enqueue(queue_, from, to);
     } else if (from() != to()) {
       queue_.enqueueCopyBuffer(from, to, 0, 0, complex_bytes_);
     }
+    if (layers_last_) layers_last_->enqueue(queue_, to, to);
   }
 
   cl::CommandQueue queue_;
@@ -139,7 +162,9 @@ class Fft::Implementation {
   FftPrograms programs_;
   std::optional<Tracked<cl::Buffer>> full_spectrum_;  ///< For a real transform that runs as a complex one.
   std::optional<FftStep> before_;
+  std::optional<VkFftPlan> layers_first_;
   std::optional<VkFftPlan> plan_;
+  std::optional<VkFftPlan> layers_last_;
   std::optional<FftStep> after_;
 };
 
