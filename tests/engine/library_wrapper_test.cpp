@@ -61,6 +61,13 @@ struct Bench {
     return {**context, queue, device, shape, cache};
   }
 
+  /// As on a GPU, so that a CPU tests the fused kernels too.
+  FftFilter filter(const FilterShape& shape) const {
+    DeviceInfo gpu = device;
+    gpu.type = DeviceType::Gpu;
+    return {**context, queue, gpu, shape, {}};
+  }
+
   bool float64 = false;
   DeviceInfo device = find_device();
   std::shared_ptr<const Tracked<cl::Context>> context = shared_context(device);
@@ -201,8 +208,8 @@ TEST(Fft, GivesTheSameBitsFromTheCache) {
 /// A filter with a known result at any size: plane number i becomes (i + 1)(x / 2 + x shifted along each
 /// axis). The real part of its factor takes the mean of both directions of the shift.
 struct Echo {
-  /// Calls `visit(stride, length, shift)` for each transformed axis, in rows of `width`, and gives a plane's
-  /// size.
+  /// Calls `visit(stride, stored, length, shift)` for each transformed axis, in rows of `width`, and gives a
+  /// plane's size.
   template <class Visit>
   std::int64_t for_each_axis(std::int64_t width, const Visit& visit) const {
     const Shape& extents = shape.transform.extents;
@@ -255,7 +262,7 @@ bool check_filter(const FilterShape& shape) {
                (transform.float64 ? " in float64" : ""));
   const Bench bench{transform.float64};
   const Echo echo{shape};
-  FftFilter filter(**bench.context, bench.queue, bench.device, shape, {});
+  FftFilter filter = bench.filter(shape);
   const Numbers input = input_for(transform);
   const cl::Buffer from = bench.upload(input), factor = bench.upload(echo.factor());
   const cl::Buffer to = bench.upload(Numbers(input.size(), nan));
@@ -295,7 +302,7 @@ TEST(FftFilter, IsRightForLongAxes) {
 TEST(FftFilter, KeepsANanWithinItsPlane) {
   const Bench bench;
   const FilterShape shape{{.extents = {3, 5, 8}, .axes = 0b110, .real = true}, {5, 5}, true};
-  FftFilter filter(**bench.context, bench.queue, bench.device, shape, {});
+  FftFilter filter = bench.filter(shape);
   Numbers input = input_for(shape.transform);
   input[40] = input[79] = nan;
   const cl::Buffer both = bench.upload(input);

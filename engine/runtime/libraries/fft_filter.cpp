@@ -49,7 +49,9 @@ FftFilter::FftFilter(const cl::Context& context, const cl::CommandQueue& queue, 
     : parts_(std::make_unique<Parts>(queue, FftPrograms(context, device, cache))) {
   FftShape transform = shape.transform;
   check(transform);
-  parts_->fused = VkFftPlan::for_filter(context, device, shape, parts_->programs);
+  // A CPU is bound by arithmetic, and at most sizes runs the long kernel no faster than its halves.
+  if (device.type != DeviceType::Cpu)
+    parts_->fused = VkFftPlan::for_filter(context, device, shape, parts_->programs);
   if (parts_->fused) return;
 
   const std::int64_t length = transform.extents.extents().back();
