@@ -122,14 +122,12 @@ class StreamLowering {
     }
     std::vector<Block::Read> reads;
     std::map<std::int64_t, std::string> layers;
-    for (const bool is_early : {false, true}) {
-      for (const StreamLayout::Queue& queue : layout_.queues) {
-        const std::optional<Plane>& plane = chain_.stencil.plane_of(queue.newest.value);
-        if (!plane || queue.is_early != is_early) continue;
-        std::string& position = layers[queue.newest.lag];
-        if (position.empty()) position = layer(queue.newest.lag).text;
-        reads.push_back({*plane, queue.newest, position});
-      }
+    for (const StreamLayout::Queue& queue : layout_.queues) {
+      const std::optional<Plane>& plane = chain_.stencil.plane_of(queue.newest.value);
+      if (!plane) continue;
+      std::string& position = layers[queue.newest.lag];
+      if (position.empty()) position = layer(queue.newest.lag).text;
+      reads.push_back({*plane, queue.newest, position});
     }
     block_.load(reads, variable);
   }

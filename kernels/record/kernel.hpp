@@ -45,6 +45,8 @@ struct Schedule {
   bool double_buffered = false;
   /// Stream: fetch the first stage's neighbours from memory. They then need no trade and no halo.
   bool loads_neighbours = false;
+  /// Stream: how many layers ahead of their use it asks memory for them.
+  std::int32_t lead = 1;
   /// Stream: the most phases whose trades share one barrier.
   std::int32_t phases_per_trade = 1;
   /// Stream: the layers in one turn of its loop. Within a turn, registers change roles at no cost.

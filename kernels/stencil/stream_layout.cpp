@@ -103,8 +103,8 @@ void StreamLayout::add_queues(Cell vector, const std::set<std::int64_t>& lags, s
   for (const std::int64_t lag : lags) {
     if (!previous || lag - *previous > widest_held_gap) {
       // Only the first to ask for a layer waits for memory. The others find it in a cache.
-      vector.lag = lag == first_lag ? lag - 1 : lag;
-      queues.push_back({vector, 1, lag == first_lag});
+      vector.lag = lag - (lag == first_lag ? schedule_.lead : 1);
+      queues.push_back({vector});
     }
     queues.back().depth = lag - vector.lag + 1;
     previous = lag;

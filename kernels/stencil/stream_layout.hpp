@@ -30,12 +30,11 @@ class StreamLayout {
  public:
   StreamLayout(const Chain& chain, const Schedule& schedule);
 
-  /// One vector of the block in consecutive layers. Each turn of the loop moves them on by one.
+  /// One vector of the block in consecutive layers. Each turn of the loop moves them on by one. A plane's
+  /// newest layer is still on its way from memory.
   struct Queue {
     Cell newest;  ///< Its first cell.
     std::int64_t depth = 1;
-    /// It is loaded a turn before it is needed, which hides the wait for memory.
-    bool is_early = false;
   };
   std::vector<Queue> queues;
   /// The cells that each round of trades brings, and the round in which each phase runs.

@@ -43,6 +43,7 @@ class StreamCosts {
     for (const bool loads_neighbours : {false, true}) {
       for (const int columns : is_flat ? std::vector{8, 4, 2} : std::vector{4, 2, 1}) {
         for (const int rows : is_flat ? std::vector{1} : std::vector{1, 2, 3, 4, 5, 6, 8}) {
+          consider_block({.scheme = kernels::Scheme::Stream, .rows = rows, .columns = columns, .steps = steps_, .loads_neighbours = loads_neighbours, .lead = 2});
           if (!consider_block({.scheme = kernels::Scheme::Stream,
                                .rows = rows,
                                .columns = columns,
@@ -79,20 +80,22 @@ class StreamCosts {
     return true;
   }
 
+  mutable std::vector<double> fresh_;
   Turn turn_of(const StreamLayout& layout, const Schedule& schedule) const {
     Turn turn;
     const double cells = schedule.rows * schedule.columns;
     std::vector<double> fresh(chain_.lags.phases.size());
-    for (const auto& [newest, depth, is_early] : layout.queues) {
+    for (const auto& [newest, depth] : layout.queues) {
       const double words = ir::size_of(chain_.kernel.body[newest.value].type) / 4.0 * block_lanes(schedule);
       turn.moves += words * (depth - 1);
       if (chain_.lags.is_given(newest.value)) {
-        (is_early ? turn.early_loads : turn.late_loads) += words;
+        (is_in_block(newest, schedule) ? turn.early_loads : turn.late_loads) += words;
       } else {
         fresh[chain_.stencil.phase(newest.value)] += words;
       }
     }
-    turn.registers = turn.moves + turn.early_loads + turn.late_loads + std::ranges::max(fresh) / 2 + 32;
+    turn.registers = turn.moves + turn.early_loads + turn.late_loads / 2 + std::ranges::max(fresh) / 2 + 24;
+    fresh_ = fresh;
     turn.arithmetic = cells * work_.arithmetic;
     turn.selects = cells * work_.border_selects;
     return turn;
@@ -103,7 +106,7 @@ class StreamCosts {
     if (schedule.shuffles) return domain_[1] == 1 ? std::set<std::int64_t>{32} : std::set<std::int64_t>{8, 16, 32};
     const std::int64_t halos = kernels::TileShape(chain_.stencil, schedule).halos(2);
     std::set<std::int64_t> widths;
-    for (const std::int64_t about : domain_[1] == 1 ? std::vector{64, 128, 256} : std::vector{12, 18, 26, 40}) {
+    for (const std::int64_t about : domain_[1] == 1 ? std::vector{64, 128, 256} : std::vector{12, 18, 26, 36, 68}) {
       const std::int64_t across = divide_up(domain_[2], std::max<std::int64_t>(1, about * schedule.columns - halos));
       const std::int64_t width = divide_up(divide_up(domain_[2], across) + halos, schedule.columns);
       widths.insert(domain_[1] == 1 ? round_up(width, 32) : width);
@@ -131,7 +134,7 @@ class StreamCosts {
         }
         for (const std::int64_t layers : lengths) {
           schedule.layers = static_cast<int>(layers);
-          for (const int unrolled : {1, 2, 3, 4}) {
+          for (const int unrolled : {1, 3, 4}) {
             schedule.unrolled = unrolled;
             if (length(schedule) <= most_tile_instructions)
               found_.push_back({schedule, seconds(schedule, exchange, turn, resident)});
@@ -162,7 +165,7 @@ class StreamCosts {
       g_features->push_back({turn.registers, turn.moves, turn.early_loads, turn.late_loads, turn.arithmetic, turn.selects, turn.rounds,
         double(exchange.instructions), double(exchange.words), stores, double(most_resident), double(shape.count(domain_)), turns,
         double(shape.useful[0]), double(shape.useful[1]), double(shape.useful[2]), double(shape.whole[1]), double(shape.whole[2]),
-        double(one_step_.loaded_words), double(one_step_.stored_words), double(domain_.count()), work_.serial_arithmetic / std::max(1.0, work_.arithmetic), double(length(schedule))});
+        double(one_step_.loaded_words), double(one_step_.stored_words), double(domain_.count()), work_.serial_arithmetic / std::max(1.0, work_.arithmetic), double(length(schedule)), std::ranges::max(fresh_)});
     }
     return std::cbrt(std::pow(computing, 3) + std::pow(moving, 3)) + launch_seconds;
   }

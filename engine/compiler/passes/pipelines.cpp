@@ -107,7 +107,7 @@ class SectionFuser {
       as_maps += costs_for(target_).map_seconds(kernel(stage), target_);
     }
     const kernels::Kernel& first = kernel(stages[0]);
-    if (stages.size() == 1 && std::ranges::count(first.body.code, ir::Op::Load, &ir::Instruction::op) <=
+    if (!getenv("FORCE") && stages.size() == 1 && std::ranges::count(first.body.code, ir::Op::Load, &ir::Instruction::op) <=
                                   few_loads * std::ssize(first.inputs))
       return std::nullopt;
     for (const NodeId id : pipeline.between_stages) {
@@ -121,7 +121,7 @@ class SectionFuser {
     if (!draft) return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
     const auto best = std::ranges::min_element(estimates, {}, &Estimate::seconds);
-    if (best == estimates.end() || best->seconds * least_gain > as_maps) return std::nullopt;
+    if (best == estimates.end() || (best->seconds * least_gain > as_maps && !getenv("FORCE"))) return std::nullopt;
     draft->kernel.schedule = best->schedule;
     Launch launch{compilation_.add_kernel(std::move(draft->kernel)),
                   {},
