@@ -76,7 +76,7 @@ auto members(Is<kernels::Register> auto& x) {
 auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform, x.combine); }
 auto members(Is<kernels::Schedule> auto& x) {
   return std::tie(x.scheme, x.lanes, x.maths_lanes, x.layers, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.loads_neighbours, x.lead, x.phases_per_trade, x.unrolled, x.registers, x.exceeds_cache, x.turns, x.backwards, x.groups,
+                  x.shuffles, x.double_buffered, x.loads_neighbours, x.phases_per_trade, x.unrolled, x.registers, x.exceeds_cache, x.turns, x.backwards, x.groups,
                   x.has_own_totals);
 }
 

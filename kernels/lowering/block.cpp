@@ -46,20 +46,20 @@ Code Block::position(std::size_t axis, std::int64_t cell) const {
   return known == positions_.end() ? folded(axis, cell) : known->second;
 }
 
-void Block::load(const std::vector<Read>& reads, const std::function<std::string(const Cell&)>& variable) {
+void Block::load(const std::vector<Read>& reads) {
   const auto load_all = [&](int lanes, const std::function<std::string(std::int64_t)>& start_of) {
-    for (const auto& [plane, first, layer] : reads) {
+    for (const auto& [plane, own_row, column, layer, variables] : reads) {
       const Register& input = kernel_.inputs[plane.input];
-      const std::string row = position(row_axis_, first.row).text;
-      for (Cell cell = first; cell.column < first.column + lanes_;) {
+      const std::string row = position(row_axis_, own_row).text;
+      for (int first = 0; first < lanes_; first += lanes) {
         const std::string pointer =
             fmt::format("in{} + ({} + {} * {} + ({} * {} + {}))", plane.input, plane.offset, layer,
-                        plane.strides[0], row, plane.strides[row_axis_], start_of(cell.column));
+                        plane.strides[0], row, plane.strides[row_axis_], start_of(column + first));
         const std::string vector =
             source_.define(type_name(ir::scalar_of(input.element), lanes),
                            read_text(input.element, lanes, pointer, input.rows_align_to(lanes)));
-        for (int lane = 0; lane < lanes; ++lane, ++cell.column)
-          source_.line("{} = {};", variable(cell), lane_of(vector, lane, lanes));
+        for (int lane = 0; lane < lanes; ++lane)
+          source_.line("{} = {};", variables[first + lane], lane_of(vector, lane, lanes));
       }
     }
   };
@@ -75,10 +75,10 @@ void Block::load(const std::vector<Read>& reads, const std::function<std::string
       return fmt::format("clamp(x + {}, (idx)0, (idx){})", column, padded_row - lanes_);
     });
   }
-  const auto [low, high] = std::ranges::minmax(reads, {}, [](const Read& read) { return read.first.column; });
+  const auto [low, high] = std::ranges::minmax(reads, {}, &Read::column);
   {
     const auto within =
-        source_.block("if (x >= {} && x <= {})", -low.first.column, columns - high.first.column - lanes_);
+        source_.block("if (x >= {} && x <= {})", -low.column, columns - high.column - lanes_);
     load_all(lanes_, [](std::int64_t column) { return fmt::format("x + {}", column); });
   }
   const auto beyond = source_.block("else");

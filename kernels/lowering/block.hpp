@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "lowering/printer.hpp"
-#include "stencil/exchange.hpp"
 #include "stencil/tile_shape.hpp"
 
 namespace pinion::kernels {
@@ -26,11 +25,12 @@ class Block {
   /// The vector of `plane` that starts at a cell, which may lie beside the block. `layer` is for a Stream.
   struct Read {
     Plane plane;
-    Cell first;
+    std::int64_t row = 0;
+    std::int64_t column = 0;
     std::string layer = "0";
+    std::vector<std::string> variables;  ///< To assign, one for each lane.
   };
-  /// Assigns the variables that `variable` names.
-  void load(const std::vector<Read>& reads, const std::function<std::string(const Cell&)>& variable);
+  void load(const std::vector<Read>& reads);
   /// Writes the cells that are still right. `number` gives the text for a store's row and column.
   void store(const std::vector<std::size_t>& stores, const std::string& layer,
              const std::function<std::string(std::size_t, int, int)>& number);

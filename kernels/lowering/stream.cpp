@@ -19,7 +19,7 @@ std::string variable(const Cell& cell) {
   return name;
 }
 
-/// A tile moves through the layers. In each turn of its loop every phase of every step computes one layer,
+/// A tile moves through the layers. For each that it loads, every phase of every step computes one
 /// from those that the phases before it have left in registers.
 class StreamLowering {
  public:
@@ -44,11 +44,11 @@ class StreamLowering {
     advance_uniform_values();
     declare_queues();
     source_.line("const idx back = min(front + {}, (idx){});", shape_.useful[0], kernel_.domain[0]);
-    const std::int64_t lead = shape_.halo_before[0] - lags_.low;
     // Whole turns need no second copy of the code for the rest.
     source_.line("#pragma unroll 1");
-    const auto each_turn = source_.block("for (idx turn = front - {}; turn < back + {}; turn += {})", lead,
+    const auto each_turn = source_.block("for (idx turn = front - {}; turn < back + {}; turn += {})", lead(),
                                          chain_.lags.phases.back().lag, schedule_.unrolled);
+    ask_for_next_turn();
     source_.line("#pragma unroll");
     const auto each_layer = source_.block("for (int k = 0; k < {}; ++k)", schedule_.unrolled);
     source_.line("const idx newest = turn + k;");
@@ -86,54 +86,75 @@ class StreamLowering {
     }
   }
 
-  /// Visits the cells of a queue from its oldest layer on, but for the `newest` ones.
+  /// The layers that the loop takes before the first useful one.
+  std::int64_t lead() const { return shape_.halo_before[0] - lags_.low + schedule_.unrolled; }
+
+  /// Visits the cells of a queue's layer.
   template <class Visit>
-  void each_cell(const StreamLayout::Queue& queue, std::int64_t newest, Visit visit) const {
+  void each_lane(const StreamLayout::Queue& queue, std::int64_t age, Visit visit) const {
     const auto& [value, row, column, lag] = queue.newest;
-    for (std::int64_t age = queue.depth; age-- > newest;) {
-      for (int lane = 0; lane < block_.lanes(); ++lane) visit(Cell{value, row, column + lane, lag + age});
-    }
+    for (int lane = 0; lane < block_.lanes(); ++lane) visit(Cell{value, row, column + lane, lag + age});
   }
 
   void declare_queues() {
     for (const StreamLayout::Queue& queue : layout_.queues) {
       std::vector<std::string> names;
-      each_cell(queue, 0, [&](const Cell& cell) {
-        names.push_back(variable(cell));
-        held_.insert(cell);
-      });
-      // Unlike 0, this keeps divisions and roots on their fast paths until the first layers arrive.
-      source_.line("{} {} = 1;", type_name(body_[queue.newest.value].type), fmt::join(names, " = 1, "));
+      for (std::int64_t age = 0; age < queue.depth; ++age) {
+        each_lane(queue, age, [&](const Cell& cell) {
+          // Unlike 0, this keeps divisions and roots on their fast paths until the first layers arrive.
+          names.push_back(variable(cell) + " = 1");
+          held_.insert(cell);
+          if (age > 0 || !chain_.lags.is_given(cell.value)) return;
+          names.push_back(fmt::format("asked_{0}[{1}] = {{{2}}}, arrived_{0}[{1}]", variable(cell), schedule_.unrolled,
+                                      fmt::join(std::vector(schedule_.unrolled, 1), ", ")));
+        });
+      }
+      source_.line("{} {};", type_name(body_[queue.newest.value].type), fmt::join(names, ", "));
     }
   }
 
-  Code layer(std::int64_t lag) {
-    const ir::Range range{lags_.low - shape_.halo_before[0] - lags_.high,
-                          kernel_.domain[0] + lags_.high + schedule_.unrolled - lags_.low};
-    return printer_.fold(printer_.affine({{"newest"}}, {1, -lag}), range, kernel_.domain[0],
+  /// The position in the grid of the layer that is `lag` behind the variable `ahead`.
+  Code layer(const char* ahead, std::int64_t lag) {
+    const ir::Range range{-lead() - lags_.high, kernel_.domain[0] + lags_.high - lags_.low + 2 * schedule_.unrolled};
+    return printer_.fold(printer_.affine({{ahead}}, {1, -lag}), range, kernel_.domain[0],
                          kernel_.wraps(0) ? Border::Cyclic : Border::Clamp);
+  }
+
+  /// A GPU can wait only for all of a work-item's loads at once. So a turn first takes what the last one asked
+  /// for, and then asks for all that the next one needs.
+  void ask_for_next_turn() {
+    std::vector<Block::Read> reads;
+    std::map<std::int64_t, std::string> layers;
+    for (int k = 0; k < schedule_.unrolled; ++k) {
+      for (const StreamLayout::Queue& queue : layout_.queues) {
+        const std::optional<Plane>& plane = chain_.stencil.plane_of(queue.newest.value);
+        if (!plane) continue;
+        const std::int64_t lag = queue.newest.lag - schedule_.unrolled - k;
+        if (!layers.contains(lag)) layers[lag] = layer("turn", lag).text;
+        Block::Read& read = reads.emplace_back(Block::Read{*plane, queue.newest.row, queue.newest.column, layers[lag]});
+        each_lane(queue, 0, [&](const Cell& cell) {
+          source_.line("arrived_{0}[{1}] = asked_{0}[{1}];", variable(cell), k);
+          read.variables.push_back(fmt::format("asked_{}[{}]", variable(cell), k));
+        });
+      }
+    }
+    block_.load(reads);
   }
 
   void move_queues() {
     for (const StreamLayout::Queue& queue : layout_.queues) {
-      each_cell(queue, 1, [&](const Cell& cell) {
-        source_.line("{} = {};", variable(cell), variable({cell.value, cell.row, cell.column, cell.lag - 1}));
-      });
+      for (std::int64_t age = queue.depth; age-- > 1;) {
+        each_lane(queue, age, [&](const Cell& cell) {
+          source_.line("{} = {};", variable(cell), variable({cell.value, cell.row, cell.column, cell.lag - 1}));
+        });
+      }
+      if (chain_.lags.is_given(queue.newest.value))
+        each_lane(queue, 0, [&](const Cell& cell) { source_.line("{0} = arrived_{0}[k];", variable(cell)); });
     }
-    std::vector<Block::Read> reads;
-    std::map<std::int64_t, std::string> layers;
-    for (const StreamLayout::Queue& queue : layout_.queues) {
-      const std::optional<Plane>& plane = chain_.stencil.plane_of(queue.newest.value);
-      if (!plane) continue;
-      std::string& position = layers[queue.newest.lag];
-      if (position.empty()) position = layer(queue.newest.lag).text;
-      reads.push_back({*plane, queue.newest, position});
-    }
-    block_.load(reads, variable);
   }
 
   void compute(const Lags::Phase& phase) {
-    const Code own_layer = layer(phase.lag);
+    const Code own_layer = layer("newest", phase.lag);
     block_.each_cell([&](int row, int column) {
       for (const Value value : phase.values) {
         const Cell cell = cells_.key(value, row, column);

@@ -73,10 +73,12 @@ class TileLowering {
       if (!plane) continue;
       if (body_[value].op == Op::Load)
         declare(body_[value].type, [&](int row, int column) { return variable({value, row, column}); });
-      block_.each_cell([&](int row, int column) { reads.push_back({*plane, {value, row, column}}); },
-                       block_.lanes());
+      block_.each_cell([&](int row, int column) {
+        if (column % block_.lanes() == 0) reads.push_back({*plane, row, column});
+        reads.back().variables.push_back(variable({value, row, column}));
+      });
     }
-    block_.load(reads, [&](const Cell& cell) { return variable(cell); });
+    block_.load(reads);
   }
 
   /// Positions, states and fields have fixed names. Steady uniform values are printed here, as barriers keep

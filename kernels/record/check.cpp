@@ -46,7 +46,7 @@ bool is_sound_schedule(const Kernel& kernel) {
       !is_between(s.columns, 1, 1 << 20) || !is_between(s.group_rows, 1, 1024) ||
       !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch) ||
       !is_between(s.registers, 0, 255) || !is_between(s.groups, 1, 1 << 20) || !is_between(s.layers, 1, 1 << 20) ||
- !is_between(s.unrolled, 1, max_unrolled_layers) || !is_between(s.lead, 1, 4) || s.phases_per_trade < 1 || (s.loads_neighbours && s.scheme != Scheme::Stream)) {
+ !is_between(s.unrolled, 1, max_unrolled_layers) || s.phases_per_trade < 1 || (s.loads_neighbours && s.scheme != Scheme::Stream)) {
     return false;
   }
   if (s.is_stencil() ? kernel.reduction || kernel.domain.rank() != stencil_axes

@@ -45,11 +45,9 @@ struct Schedule {
   bool double_buffered = false;
   /// Stream: fetch the first stage's neighbours from memory. They then need no trade and no halo.
   bool loads_neighbours = false;
-  /// Stream: how many layers ahead of their use it asks memory for them.
-  std::int32_t lead = 1;
   /// Stream: the most phases whose trades share one barrier.
   std::int32_t phases_per_trade = 1;
-  /// Stream: the layers in one turn of its loop. Within a turn, registers change roles at no cost.
+  /// Stream: the layers in one turn of its loop. They are asked for together, a turn ahead.
   std::int32_t unrolled = 1;
   /// Tile and Stream: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
   /// share a compute unit. 0 leaves it free.
@@ -163,7 +161,7 @@ inline constexpr std::int64_t max_neighbour_distance = 32;
 inline constexpr std::int64_t max_tile_instructions = 1 << 14;
 /// What a whole group holds in registers. A CPU driver keeps them on its stack.
 inline constexpr std::int64_t max_tile_numbers = 1 << 16;
-inline constexpr std::int32_t max_unrolled_layers = 16;
+inline constexpr std::int32_t max_unrolled_layers = 4;
 /// The useful cells in one layer of a strip.
 inline constexpr std::int64_t max_ring_numbers = 1 << 20;
 inline constexpr std::size_t max_reduction_stores = 64;

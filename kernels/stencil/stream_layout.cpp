@@ -9,9 +9,6 @@
 namespace pinion::kernels {
 namespace {
 
-/// Across a wider gap between two uses, loading a plane again takes fewer registers than holding it.
-constexpr std::int64_t widest_held_gap = 2;
-
 Kernel chained(const Kernel& one_step, int steps) {
   if (steps == 1) return one_step;
   Kernel kernel = one_step;
@@ -48,7 +45,6 @@ StreamLayout::StreamLayout(const Chain& chain, const Schedule& schedule)
     : wanted(1), chain_(chain), schedule_(schedule) {
   const int lanes = block_lanes(schedule);
   std::map<Cell, std::set<std::int64_t>> lags_of_vectors;
-  std::map<ir::Value, std::int64_t> first_lags;
   for (const Lags::Phase& phase : chain.lags.phases) {
     std::set<Cell> from_others;
     for (const ir::Value fetched : phase.fetched) {
@@ -59,13 +55,11 @@ StreamLayout::StreamLayout(const Chain& chain, const Schedule& schedule)
           cell = {cell.value, modulo(cell.row, schedule.rows), modulo(cell.column, schedule.columns), cell.lag};
         }
         lags_of_vectors[{cell.value, cell.row, cell.column - modulo(cell.column, lanes)}].insert(cell.lag);
-        std::int64_t& first = first_lags.try_emplace(cell.value, cell.lag).first->second;
-        first = std::min(first, cell.lag);
       }
     }
     add_round(round_of.size(), from_others);
   }
-  for (const auto& [vector, lags] : lags_of_vectors) add_queues(vector, lags, first_lags.at(vector.value));
+  for (const auto& [vector, lags] : lags_of_vectors) add_queues(vector, lags);
 }
 
 Cell StreamLayout::source_of(const Lags::Phase& phase, ir::Value fetched, std::int64_t row,
@@ -93,17 +87,17 @@ void StreamLayout::add_round(std::size_t phase, const std::set<Cell>& cells) {
   round_of.push_back(wanted.size() - 1);
 }
 
-void StreamLayout::add_queues(Cell vector, const std::set<std::int64_t>& lags, std::int64_t first_lag) {
+void StreamLayout::add_queues(Cell vector, const std::set<std::int64_t>& lags) {
   if (!chain_.lags.is_given(vector.value)) {
     vector.lag = chain_.lags.own_lag(vector.value);
     queues.push_back({vector, *lags.rbegin() - vector.lag + 1});
     return;
   }
+  // Across a wide gap between two uses, loading a plane again takes fewer registers than holding it.
   std::optional<std::int64_t> previous;
   for (const std::int64_t lag : lags) {
-    if (!previous || lag - *previous > widest_held_gap) {
-      // Only the first to ask for a layer waits for memory. The others find it in a cache.
-      vector.lag = lag - (lag == first_lag ? schedule_.lead : 1);
+    if (!previous || lag - *previous > 2 * std::int64_t{schedule_.unrolled}) {
+      vector.lag = lag;
       queues.push_back({vector});
     }
     queues.back().depth = lag - vector.lag + 1;
@@ -113,8 +107,10 @@ void StreamLayout::add_queues(Cell vector, const std::set<std::int64_t>& lags, s
 
 std::int64_t StreamLayout::words() const {
   std::int64_t bytes = 0;
-  for (const Queue& queue : queues)
-    bytes += queue.depth * ir::size_of(chain_.kernel.body[queue.newest.value].type);
+  for (const auto& [newest, depth] : queues) {
+    bytes += (depth + (chain_.lags.is_given(newest.value) ? 2 * schedule_.unrolled - 1 : 0)) *
+             ir::size_of(chain_.kernel.body[newest.value].type);
+  }
   return bytes / 4 * block_lanes(schedule_);
 }
 

@@ -30,8 +30,7 @@ class StreamLayout {
  public:
   StreamLayout(const Chain& chain, const Schedule& schedule);
 
-  /// One vector of the block in consecutive layers. Each turn of the loop moves them on by one. A plane's
-  /// newest layer is still on its way from memory.
+  /// One vector of the block in consecutive layers. They move on by one with each layer.
   struct Queue {
     Cell newest;  ///< Its first cell.
     std::int64_t depth = 1;
@@ -45,12 +44,12 @@ class StreamLayout {
   Cell source_of(const Lags::Phase& phase, ir::Value fetched, std::int64_t row, std::int64_t column) const;
   /// Whether the cell is in one of this work-item's queues.
   bool holds(const Cell& cell) const;
-  /// The words in all queues.
+  /// The words in all queues, and on their way to them.
   std::int64_t words() const;
 
  private:
   void add_round(std::size_t phase, const std::set<Cell>& cells);
-  void add_queues(Cell vector, const std::set<std::int64_t>& lags, std::int64_t first_lag);
+  void add_queues(Cell vector, const std::set<std::int64_t>& lags);
 
   const Chain& chain_;
   Schedule schedule_;

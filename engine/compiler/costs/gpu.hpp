@@ -1,7 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
+#include <initializer_list>
 
 #include "costs/cost_model.hpp"
 #include "stencil/exchange.hpp"
@@ -23,6 +22,9 @@ inline constexpr std::int64_t most_tile_instructions = 6000;
 static_assert(most_tile_instructions <= kernels::max_tile_instructions);
 
 inline std::int64_t most_registers(const plan::Target& target) { return target.has_nvidia_extras ? 256 : 128; }
+
+/// The time for work that overlaps: the sum at a `degree` of 1, and nearer the longest the higher it is.
+double overlapped(std::initializer_list<double> times, double degree);
 
 /// Settles the schedule's local memory and its limit on registers, for work-items that need `registers`.
 /// Returns how many groups then share a compute unit, which is 0 if none fits.

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "costs/gpu.hpp"
 #include "costs/workload.hpp"
 
@@ -10,6 +13,8 @@ constexpr std::int64_t unit_local_bytes = 227 << 10;
 constexpr std::int64_t unit_work_items = 2048;
 constexpr std::int64_t unit_groups = 32;
 constexpr std::int64_t schedulers = 4;
+/// For the rows that a map reads, most of which its neighbours read too.
+constexpr double cache_bytes_per_second = 10.5e12 / 132;
 
 std::vector<Estimate> stencils(const kernels::Kernel& kernel, const plan::Target& target,
                                const std::vector<int>& depths) {
@@ -20,13 +25,19 @@ double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
   // Neighbours along a row share their vectors of 4.
   const double loads = work.loaded_rows + (work.loads - work.loaded_rows) / 4;
-  const double instructions = work.points * (work.arithmetic + 3 * access_cost * loads);
-  return launch_seconds + std::max(work.bytes / bytes_per_second,
-                                   instructions / (32 * warps_issued_per_cycle * cycles_per_second)) /
-                              target.compute_units;
+  const double issuing =
+      work.points * (work.arithmetic + access_cost * loads) / (32 * warps_issued_per_cycle * cycles_per_second);
+  const double from_cache = work.points * 4 * (work.loaded_rows + std::ssize(kernel.stores)) / cache_bytes_per_second;
+  return launch_seconds + overlapped({work.bytes / bytes_per_second, from_cache, issuing}, 3) / target.compute_units;
 }
 
 }  // namespace
+
+double overlapped(std::initializer_list<double> times, double degree) {
+  double sum = 0;
+  for (const double time : times) sum += std::pow(time, degree);
+  return std::pow(sum, 1 / degree);
+}
 
 std::int64_t fit_group(kernels::Schedule& schedule, const kernels::Exchange& exchange, std::int64_t registers,
                        const plan::Target& target) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -14,17 +15,54 @@ namespace {
 using kernels::Schedule;
 using kernels::StreamLayout;
 
-constexpr int most_steps = 8;
+constexpr int most_steps = 6;
 
-/// What one work-item does for one layer.
-struct Turn {
-  double registers = 0;
-  double moves = 0;
-  double early_loads = 0;
-  double late_loads = 0;
-  double arithmetic = 0;
-  double selects = 0;
-  double rounds = 0;
+// The weights were fitted to rank about 2,000 timed streams of eight models.
+// WEIGHTS
+constexpr double fresh_registers = 1.2;
+constexpr double traded_registers = 0.3;
+constexpr double spare_registers = 16;
+constexpr double spill_cost = 2.6;
+constexpr double serial_cost = 2.9;
+constexpr double select_cost = 0.1;
+constexpr double rim_select_cost = 1.1;
+constexpr double move_cost = 1;
+constexpr double trade_cost = 0.5;
+constexpr double vector_cost = 5;
+constexpr double wrapped_word_cost = 10;
+constexpr double loop_cost = 10;
+constexpr double barrier_cost = 9;
+constexpr double cached_instructions = 800;
+constexpr double uncached_share = 0.04;
+constexpr double issue_warps = 2;
+constexpr double own_word_cycles = 0.5;
+constexpr double neighbour_word_cycles = 1.5;
+constexpr double trade_warps = 2;
+constexpr double memory_cycles = 1200;
+constexpr double halo_share = 0.4;
+constexpr double neighbour_share = 0.05;
+constexpr double wasted_columns = 4;
+constexpr double memory_gain = 1.1;
+constexpr double inner_overlap = 4;
+constexpr double outer_overlap = 2;
+// END
+
+/// What one work-item does for one layer, in words and instructions.
+struct Layer {
+  double held = 0;  ///< From one layer to the next.
+  double own_loads = 0;
+  double neighbour_loads = 0;
+  double fresh = 0;  ///< The most that one phase keeps.
+  double stores = 0;
+  double barriers = 0;
+  double trade_instructions = 0;
+  double trade_words = 0;
+
+  double loads() const { return own_loads + neighbour_loads; }
+  double registers(const Schedule& schedule) const {
+    return held + (2 * schedule.unrolled - 0.5) * loads() + fresh_registers * fresh +
+           traded_registers * trade_words / std::max(1.0, barriers) + spare_registers;
+  }
 };
 
 class StreamCosts {
@@ -39,135 +77,143 @@ class StreamCosts {
         found_(found) {}
 
   void consider_blocks() {
-    const bool is_flat = domain_[1] == 1;
     for (const bool loads_neighbours : {false, true}) {
-      for (const int columns : is_flat ? std::vector{8, 4, 2} : std::vector{4, 2, 1}) {
-        for (const int rows : is_flat ? std::vector{1} : std::vector{1, 2, 3, 4, 5, 6, 8}) {
-          consider_block({.scheme = kernels::Scheme::Stream, .rows = rows, .columns = columns, .steps = steps_, .loads_neighbours = loads_neighbours, .lead = 2});
-          if (!consider_block({.scheme = kernels::Scheme::Stream,
-                               .rows = rows,
-                               .columns = columns,
-                               .steps = steps_,
-                               .loads_neighbours = loads_neighbours}))
-            break;
+      for (const int columns : {4, 2, 1}) {
+        for (const int unrolled : {1, 2, 3}) {
+          Schedule schedule{.scheme = kernels::Scheme::Stream,
+                            .columns = columns,
+                            .steps = steps_,
+                            .loads_neighbours = loads_neighbours,
+                            .unrolled = unrolled};
+          for (const int rows : {1, 2, 3, 4, 5, 6, 8}) {
+            schedule.rows = rows;
+            if (!consider_block(schedule)) break;
+          }
         }
       }
     }
   }
 
  private:
-  std::int64_t length(const Schedule& schedule) const {
-    return std::int64_t{schedule.rows} * schedule.columns * schedule.unrolled * one_step_.length * steps_;
-  }
-
   /// False if the block is too large.
   bool consider_block(Schedule schedule) {
-    if (length(schedule) > most_tile_instructions) return false;
-    for (const int phases : {1, 2, 64}) {
+    if (one_step_.length * steps_ * schedule.rows * schedule.columns * schedule.unrolled > most_tile_instructions)
+      return false;
+    for (const int phases : {64, 2}) {
       schedule.phases_per_trade = phases;
       const StreamLayout layout(chain_, schedule);
-      Turn turn = turn_of(layout, schedule);
-      if (turn.registers > most_registers(target_)) return false;
+      Layer layer = layer_of(layout, schedule);
+      if (layer.registers(schedule) > most_registers(target_)) return false;
       for (const bool shuffles : {true, false}) {
         if (shuffles && !target_.has_nvidia_extras) continue;
         schedule.shuffles = shuffles;
         const kernels::Exchange exchange(chain_.kernel.body, schedule, layout.wanted);
-        turn.rounds = std::ranges::count_if(exchange.rounds, [](const auto& round) { return !round.slots.empty(); });
-        consider_groups(schedule, exchange, turn);
+        layer.barriers = std::ranges::count_if(exchange.rounds, [](const auto& round) { return !round.slots.empty(); });
+        layer.trade_instructions = exchange.instructions;
+        layer.trade_words = exchange.words;
+        consider_groups(schedule, exchange, layer, layout.words());
       }
-      if (layout.wanted.size() == 1 || domain_[1] == 1) break;
+      if (chain_.lags.phases.size() <= 3) break;
     }
     return true;
   }
 
-  mutable std::vector<double> fresh_;
-  Turn turn_of(const StreamLayout& layout, const Schedule& schedule) const {
-    Turn turn;
-    const double cells = schedule.rows * schedule.columns;
+  Layer layer_of(const StreamLayout& layout, const Schedule& schedule) const {
+    Layer layer{.stores = 1.0 * schedule.rows * schedule.columns * one_step_.stored_words};
     std::vector<double> fresh(chain_.lags.phases.size());
     for (const auto& [newest, depth] : layout.queues) {
       const double words = ir::size_of(chain_.kernel.body[newest.value].type) / 4.0 * block_lanes(schedule);
-      turn.moves += words * (depth - 1);
+      layer.held += words * (depth - 1);
       if (chain_.lags.is_given(newest.value)) {
-        (is_in_block(newest, schedule) ? turn.early_loads : turn.late_loads) += words;
+        (is_in_block(newest, schedule) ? layer.own_loads : layer.neighbour_loads) += words;
       } else {
         fresh[chain_.stencil.phase(newest.value)] += words;
       }
     }
-    turn.registers = turn.moves + turn.early_loads + turn.late_loads / 2 + std::ranges::max(fresh) / 2 + 24;
-    fresh_ = fresh;
-    turn.arithmetic = cells * work_.arithmetic;
-    turn.selects = cells * work_.border_selects;
-    return turn;
+    layer.fresh = std::ranges::max(fresh);
+    return layer;
   }
 
-  /// Widths in work-items. Without shuffles any will do, so some are fitted to the grid.
-  std::set<std::int64_t> widths(Schedule schedule) const {
-    if (schedule.shuffles) return domain_[1] == 1 ? std::set<std::int64_t>{32} : std::set<std::int64_t>{8, 16, 32};
+  /// In work-items. Shuffles need a row within one warp. Without them any width will do, so it is fitted to the
+  /// grid.
+  std::set<std::int64_t> widths(const Schedule& schedule) const {
+    if (schedule.shuffles) return {8, 16, 32};
     const std::int64_t halos = kernels::TileShape(chain_.stencil, schedule).halos(2);
     std::set<std::int64_t> widths;
-    for (const std::int64_t about : domain_[1] == 1 ? std::vector{64, 128, 256} : std::vector{12, 18, 26, 36, 68}) {
+    for (const std::int64_t about : {12, 18, 26, 36, 68}) {
       const std::int64_t across = divide_up(domain_[2], std::max<std::int64_t>(1, about * schedule.columns - halos));
-      const std::int64_t width = divide_up(divide_up(domain_[2], across) + halos, schedule.columns);
-      widths.insert(domain_[1] == 1 ? round_up(width, 32) : width);
+      widths.insert(divide_up(divide_up(domain_[2], across) + halos, schedule.columns));
     }
     return widths;
   }
 
-  void consider_groups(Schedule schedule, const kernels::Exchange& exchange, const Turn& turn) {
+  void consider_groups(Schedule schedule, const kernels::Exchange& exchange, const Layer& layer, std::int64_t words) {
     for (const std::int64_t width : widths(schedule)) {
-      for (const int size : domain_[1] == 1 ? std::vector<int>{static_cast<int>(width)}
-                                            : std::vector{128, 256, 384, 512, 640, 1024}) {
+      for (const int size : {128, 256, 384, 512, 640}) {
         schedule.group_columns = static_cast<int>(width);
         schedule.group_rows = static_cast<int>(size / width);
-        if (schedule.group_rows == 0) continue;
-        const std::int64_t resident = fit_group(schedule, exchange, static_cast<std::int64_t>(turn.registers), target_);
-        const kernels::TileShape shape(chain_.stencil, schedule);
-        if (resident == 0 || !shape.is_useful() ||
-            (turn.moves + turn.registers) * schedule.group_size() > 2 * kernels::max_tile_numbers)
-          continue;
+        schedule.layers = 1;
+        kernels::TileShape shape(chain_.stencil, schedule);
+        if (!shape.is_useful() || words * schedule.group_size() > kernels::max_tile_numbers) continue;
+        const std::int64_t resident = fit_group(schedule, exchange, std::lround(layer.registers(schedule)), target_);
+        if (resident == 0) continue;
+        // Only the best length is offered, as it follows from how the groups fill the device.
         const std::int64_t tiles = shape.count_along(domain_, 1) * shape.count_along(domain_, 2);
-        std::set<std::int64_t> lengths;
+        std::optional<Estimate> best;
         for (const std::int64_t waves : {1, 2, 3, 4, 6}) {
           const std::int64_t parts = std::max<std::int64_t>(1, waves * resident * target_.compute_units / tiles);
-          lengths.insert(std::min<std::int64_t>(divide_up(domain_[0], parts), 1 << 20));
+          schedule.layers = static_cast<int>(std::min<std::int64_t>(divide_up(domain_[0], parts), 1 << 20));
+          shape.whole[0] += schedule.layers - std::exchange(shape.useful[0], schedule.layers);
+          const double time = seconds(schedule, shape, layer, resident);
+          if (!best || time < best->seconds) best = {schedule, time};
         }
-        for (const std::int64_t layers : lengths) {
-          schedule.layers = static_cast<int>(layers);
-          for (const int unrolled : {1, 3, 4}) {
-            schedule.unrolled = unrolled;
-            if (length(schedule) <= most_tile_instructions)
-              found_.push_back({schedule, seconds(schedule, exchange, turn, resident)});
-          }
-        }
-        schedule.unrolled = 1;
+        found_.push_back(*best);
+        if (g_features) { // TEMP
+          kernels::TileShape shape(chain_.stencil, best->schedule); const double cells = schedule.rows * schedule.columns;
+          g_features->push_back({layer.held, layer.own_loads, layer.neighbour_loads, layer.fresh, layer.stores, layer.barriers, layer.trade_instructions, layer.trade_words,
+            cells * work_.arithmetic, cells * work_.serial_arithmetic, cells * work_.border_selects, double(resident), double(shape.count(domain_)), double(shape.whole[0]),
+            double(shape.useful[0]), double(shape.useful[1]), double(shape.useful[2]), double(shape.whole[1]), double(shape.whole[2]), double(one_step_.loaded_words), double(one_step_.stored_words), double(domain_.count())});
+        } // END TEMP
       }
     }
   }
 
-  double seconds(const Schedule& schedule, const kernels::Exchange& exchange, const Turn& turn,
+  /// Of one work-item for one layer. `spilt`: the registers that it lacks.
+  double instructions(const Schedule& schedule, const Layer& layer, double spilt) const {
+    const double cells = schedule.rows * schedule.columns;
+    const int lanes = block_lanes(schedule);
+    const double rim = 1.0 / schedule.rows + 1.0 / schedule.columns;
+    const bool has_wrapped_vectors = chain_.kernel.wraps(2) && domain_[2] % lanes != 0;
+    const double count =
+        cells * (work_.arithmetic + serial_cost * work_.serial_arithmetic +
+                 (select_cost + rim_select_cost * rim) * work_.border_selects) +
+        move_cost * layer.held / schedule.unrolled + trade_cost * layer.trade_instructions +
+        vector_cost * (layer.loads() + layer.stores) / lanes + (has_wrapped_vectors ? wrapped_word_cost * layer.loads() : 0) +
+        loop_cost + barrier_cost * layer.barriers * (schedule.double_buffered ? 1 : 2) + spill_cost * spilt;
+    return count * (1 + uncached_share * std::max(0.0, count * schedule.unrolled / cached_instructions - 1));
+  }
+
+  double seconds(const Schedule& schedule, const kernels::TileShape& shape, const Layer& layer,
                  std::int64_t most_resident) const {
-    const kernels::TileShape shape(chain_.stencil, schedule);
-    const double per_unit = static_cast<double>(shape.count(domain_)) / target_.compute_units;
-    const double resident = std::min<double>(most_resident, std::ceil(per_unit));
-    const double waves = std::ceil(per_unit / resident);
-    const double warps = resident * divide_up(schedule.group_size(), 32);
-    const double turns = shape.whole[0] + 2;
-    const double lanes = block_lanes(schedule);
-    const double stores = schedule.rows * schedule.columns * one_step_.stored_words;
-    const double issued = turn.arithmetic + 0.6 * turn.selects + turn.moves / schedule.unrolled + exchange.instructions +
-                          3 * (turn.early_loads + turn.late_loads + stores) / lanes + 20 + 10 * turn.rounds;
-    const double words = exchange.words + turn.early_loads + turn.late_loads + stores;
-    const double computing = waves * turns * std::max(issued / 4, words) * (warps + 4) / cycles_per_second;
-    const double bytes = 4.0 * domain_.count() * (one_step_.loaded_words * turns / shape.useful[0] + one_step_.stored_words);
-    const double moving = bytes / (bytes_per_second * target_.compute_units);
-    if (g_features) {
-      g_features->push_back({turn.registers, turn.moves, turn.early_loads, turn.late_loads, turn.arithmetic, turn.selects, turn.rounds,
-        double(exchange.instructions), double(exchange.words), stores, double(most_resident), double(shape.count(domain_)), turns,
-        double(shape.useful[0]), double(shape.useful[1]), double(shape.useful[2]), double(shape.whole[1]), double(shape.whole[2]),
-        double(one_step_.loaded_words), double(one_step_.stored_words), double(domain_.count()), work_.serial_arithmetic / std::max(1.0, work_.arithmetic), double(length(schedule)), std::ranges::max(fresh_)});
-    }
-    return std::cbrt(std::pow(computing, 3) + std::pow(moving, 3)) + launch_seconds;
+    const std::int64_t per_unit = divide_up(shape.count(domain_), target_.compute_units);
+    const double waves = divide_up(per_unit, most_resident);
+    const double warps = per_unit / waves * divide_up(schedule.group_size(), 32);
+    const double layers = shape.whole[0] + 1.5 * schedule.unrolled;
+    const double spilt = schedule.registers == 0 ? 0 : std::max(0.0, layer.registers(schedule) + 16 - schedule.registers);
+    const double issuing = instructions(schedule, layer, spilt) * (warps + issue_warps) / warps_issued_per_cycle;
+    const double trading = (layer.trade_words + own_word_cycles * (layer.own_loads + layer.stores) +
+                            neighbour_word_cycles * layer.neighbour_loads) *
+                           (warps + trade_warps);
+    const double computing =
+        waves * layers * overlapped({issuing, trading, memory_cycles / schedule.unrolled}, inner_overlap) / cycles_per_second;
+
+    // Most halos come from the cache.
+    const double halos = 1.0 * shape.whole[1] * shape.whole[2] / (shape.useful[1] * shape.useful[2]) - 1;
+    const double loaded = one_step_.loaded_words * layers / shape.useful[0] *
+                          (1 + halo_share * halos + neighbour_share * layer.neighbour_loads / std::max(1.0, layer.own_loads));
+    const double moving = 4 * (loaded + one_step_.stored_words) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
+                          (memory_gain * bytes_per_second * target_.compute_units);
+    return overlapped({computing, moving}, outer_overlap) + launch_seconds;
   }
 
   kernels::Chain chain_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "costs/gpu.hpp"
@@ -18,6 +19,8 @@ constexpr double serial_discount = 0.4;
 /// The warps that it takes to hide latency: a few, and many more for serial chains.
 constexpr double latency_warps = 5.2;
 constexpr double serial_latency_warps = 22;
+/// The neighbours that the usual temporaries have room for.
+constexpr std::int64_t small_window = 12;
 /// A longer loop no longer fits the instruction cache.
 constexpr double cached_instructions = 800;
 
@@ -31,7 +34,7 @@ class TileCosts {
     const std::int64_t cells = std::int64_t{rows} * columns;
     // Addresses and the like, and the rows that a step works on at once.
     const std::int64_t in_flight = std::min(cells, 8 * std::min<std::int64_t>(work_.live_words, 2));
-    const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1);
+    const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1) + std::max<std::int64_t>(0, work_.window_words - small_window);
     const std::int64_t registers = round_up(work_.live_words * cells + temporaries, 8);
     if (registers > most_registers(target_)) return;
     if (cells > 1 && cells * work_.length > most_tile_instructions) return;
@@ -96,7 +99,7 @@ class TileCosts {
                           (bytes_per_second * target_.compute_units);
     // The more groups share a unit, the better one's transfers hide behind another's arithmetic.
     const double overlap = 2.2 - 0.8 / resident;
-    return std::pow(std::pow(computing, overlap) + std::pow(moving, overlap), 1 / overlap) + launch_seconds;
+    return overlapped({computing, moving}, overlap) + launch_seconds;
   }
 
   kernels::Stencil stencil_;

@@ -23,6 +23,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
   length = std::ssize(body.code) + std::ssize(stencil.kernel.stores);
 
   std::vector<std::int64_t> live(phases);
+  std::vector<std::int64_t> windows(phases);
   std::int64_t field_words = 0;
   for (Value value = 0; value < body.code.size(); ++value) {
     const auto& [op, type, args, data] = body[value];
@@ -31,6 +32,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
     const auto cost = static_cast<double>(ir::traits(op).cost * words);
     (op == Op::Select && body[args[0]].op == Op::Inside ? border_selects : arithmetic) += cost;
     if (ir::traits(op).cost >= ir::traits(Op::Divide).cost) serial_arithmetic += cost;
+    if (op == Op::Neighbour) windows[stencil.phase(value)] += words;
     if (op == Op::Load || op == Op::Carried) loaded_words += words;
     if (op == Op::Load) {
       field_words += words;
@@ -39,6 +41,7 @@ Workload::Workload(const kernels::Stencil& stencil) {
       for (int phase = first; phase <= last_use[value]; ++phase) live[phase] += words;
     }
   }
+  window_words = std::ranges::max(windows);
   live_words = field_words + std::max(stored_words, std::ranges::max(live));
 }
 

@@ -21,6 +21,8 @@ struct Workload {
   std::int64_t length = 0;
   /// The most that are live between two phases.
   std::int64_t live_words = 0;
+  /// The most neighbours that one phase reads.
+  std::int64_t window_words = 0;
 };
 
 /// The same for a kernel that reads and writes each of its registers once.
