@@ -44,10 +44,12 @@ std::vector<FieldInfo> fields_of(const ir::Dataflow& graph) {
   return fields;
 }
 
-Instance::Instance(ir::Dataflow graph, plan::Plan plan, DeviceInfo device, const Options& options)
+Instance::Instance(ir::Dataflow graph, plan::Plan plan, DeviceInfo device, const Options& options,
+                   TunerSettings tuning)
     : graph_(std::move(graph)),
       plan_(std::move(plan)),
       device_(std::move(device)),
+      tuner_(plan_, graph_, device_, options, std::move(tuning)),
       executor_(plan_, graph_, device_, {options.on_build, options.cache_directory}) {
   for (const auto& [node, place] : plan_.uploads) executor_.upload(place, graph_[node], *graph_[node].data);
 }
@@ -78,7 +80,12 @@ void Instance::prepare() {
 
 void Instance::advance(std::uint64_t steps) {
   prepare();
-  changing([&] { executor_.advance(steps); });
+  changing([&] { tuner_.advance(executor_, steps); });
+}
+
+TuningReport Instance::tune(double seconds) {
+  prepare();
+  return tuner_.tune(executor_, seconds);
 }
 
 void Instance::finish() {

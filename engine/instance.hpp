@@ -19,16 +19,21 @@ std::vector<FieldInfo> fields_of(const ir::Dataflow& graph);
 class Instance : public ports::Stage {
  public:
   /// The sources hold nothing until a reset, or a `set` of each and a resume.
-  Instance(ir::Dataflow graph, plan::Plan plan, DeviceInfo device, const Options& options);
+  Instance(ir::Dataflow graph, plan::Plan plan, DeviceInfo device, const Options& options,
+           TunerSettings tuning = {});
 
   Array get(ir::NodeId id) override;
   void set(ir::NodeId id, const Array& value) override;
 
+  TuningReport tune(double seconds);
+
   /// As the user built it, but that parameters hold their current values.
   const ir::Dataflow& graph() const { return graph_; }
+  /// Tuning changes its kernels and its stride, never its buffers.
   const plan::Plan& plan() const { return plan_; }
   const DeviceInfo& device() const { return device_; }
-  const runtime::Executor& executor() const { return executor_; }
+  runtime::Executor& executor() { return executor_; }
+  const Tuner& tuner() const { return tuner_; }
   std::uint64_t steps() const { return timeline_.steps(); }
   Runner& runner() { return runner_; }
 
@@ -50,12 +55,13 @@ class Instance : public ports::Stage {
   ir::Dataflow graph_;
   plan::Plan plan_;
   DeviceInfo device_;
+  Tuner tuner_;
   runtime::Executor executor_;
   bool is_whole_ = true;
   bool is_prepared_ = false;
   bool has_totals_ = false;
   ports::Timeline timeline_{graph_, *this};
-  Runner runner_{timeline_, plan_.stride_steps};
+  Runner runner_{timeline_, tuner_};
 };
 
 }  // namespace pinion::engine

@@ -50,7 +50,7 @@ void Machine::write(const std::string& name, double value) { instance().runner()
 std::vector<FieldInfo> Machine::fields() const { return engine::fields_of(instance().graph()); }
 const DeviceInfo& Machine::device() const { return instance().device(); }
 std::uint64_t Machine::device_bytes() const { return instance().plan().total_bytes(); }
-int Machine::steps_per_launch() const { return instance().plan().stride_steps; }
+int Machine::steps_per_launch() const { return instance().tuner().stride(); }
 
 std::uint64_t Machine::launches() const {
   const auto hold = instance().runner().hold();
@@ -66,9 +66,15 @@ Machine compile(const Graph& graph, const Options& options) {
   const ir::Dataflow& dataflow = *ir::Access::graph(graph);
   const DeviceInfo device = find_device(options.device);
   plan::Plan plan = compiler::make_plan(dataflow, engine::target_for(device, options.schedules), options);
-  Machine machine(std::make_unique<engine::Instance>(dataflow, std::move(plan), device, options));
+  Machine machine(std::make_unique<engine::Instance>(dataflow, std::move(plan), device, options,
+                                                     engine::TunerSettings{.is_new_plan = true}));
   machine.reset();
   return machine;
+}
+
+TuningReport tune(Machine& machine, double seconds) {
+  const auto hold = machine.instance().runner().hold();
+  return machine.instance().tune(seconds);
 }
 
 std::string to_string(Role role) {

@@ -40,13 +40,17 @@ std::exception_ptr Runner::halt() {
 }
 
 void Runner::step(std::int64_t count) {
+  step(count, [&](const std::function<void()>& stepping) { tuner_.during(count, false, stepping); });
+}
+
+void Runner::step(std::int64_t count, const std::function<void(const std::function<void()>&)>& around) {
   refuse_callback();
   const std::scoped_lock lock(control_);
   if (is_running_) throw Error("step: the machine is running; stop it first");
   rethrow(halt());
   const Hold timeline = hold();
   should_stop_ = false;
-  timeline->step(count, [this] { return should_stop_.load(); });
+  around([&] { timeline_.step(count, [this] { return should_stop_.load(); }); });
 }
 
 void Runner::reset() {
@@ -77,8 +81,10 @@ void Runner::run_until_stopped() {
   for (std::int64_t strides = 1; !should_stop_;) {
     const Hold timeline = hold();
     const auto start = std::chrono::steady_clock::now();
-    const std::uint64_t end = timeline->steps() + strides * stride_;
-    timeline->step(strides * stride_, [this] { return should_stop_ || is_awaited_; });
+    const std::int64_t count = strides * tuner_.stride();
+    const std::uint64_t end = timeline->steps() + count;
+    tuner_.during(count, true,
+                  [&] { timeline->step(count, [this] { return should_stop_ || is_awaited_; }); });
     if (timeline->steps() != end) continue;
     const bool was_short = std::chrono::steady_clock::now() - start < turn_length;
     strides = std::clamp<std::int64_t>(was_short ? 2 * strides : strides / 2, 1, most_strides_a_turn);

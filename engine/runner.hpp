@@ -3,10 +3,12 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <thread>
 
 #include "ports/timeline.hpp"
+#include "tuning/tuner.hpp"
 
 namespace pinion::engine {
 
@@ -29,12 +31,13 @@ class Runner {
     std::unique_lock<std::mutex> lock_;
   };
 
-  /// `stride` is the cheapest count of steps.
-  Runner(ports::Timeline& timeline, std::int64_t stride) : timeline_(timeline), stride_(stride) {}
+  Runner(ports::Timeline& timeline, Tuner& tuner) : timeline_(timeline), tuner_(tuner) {}
   ~Runner() { halt(); }
 
   Hold hold() { return Hold(*this); }
   void step(std::int64_t count);
+  /// Has `around` make the steps, under the hold and with no tuning.
+  void step(std::int64_t count, const std::function<void(const std::function<void()>& stepping)>& around);
   void reset();
   void run();
   void stop();
@@ -48,7 +51,7 @@ class Runner {
   void run_until_stopped();
 
   ports::Timeline& timeline_;
-  std::int64_t stride_;
+  Tuner& tuner_;
 
   /// Whoever waits for `use_` holds `queue_`, so the thread that frees `use_` cannot take it straight back.
   std::mutex queue_;

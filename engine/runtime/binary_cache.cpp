@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::size_t hash_digits = 32;
 
-std::string wide_hash(const void* data, std::size_t size, std::uint64_t seed = 0) {
+}  // namespace
+
+std::string wide_hash(const void* data, std::size_t size, std::uint64_t seed) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, seed);
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
-
-}  // namespace
 
 CacheEntry::CacheEntry(const std::filesystem::path& directory, const DeviceInfo& device,
                        const std::string& options, const std::string& source) {

@@ -9,6 +9,9 @@
 
 namespace pinion::runtime {
 
+/// 32 hexadecimal digits.
+std::string wide_hash(const void* data, std::size_t size, std::uint64_t seed = 0);
+
 /// One program's file in the cache. The cache only saves time, so it never reports a failure: a file that is
 /// missing, damaged or cannot be written means building from source.
 class CacheEntry {

@@ -47,6 +47,10 @@ Tracked<cl::Program> from_source(const cl::Context& context, const cl::Device& d
   return program;
 }
 
+void store(const CacheEntry& entry, const cl::Program& program) {
+  entry.store(program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+}
+
 struct SharedProgram {
   std::mutex building;
   std::optional<Tracked<cl::Program>> program;
@@ -78,11 +82,28 @@ BuiltProgram build(const cl::Context& context, const DeviceInfo& device, const P
   info.from_cache = program.has_value();
   if (!program) {
     program = from_source(context, handle, info);
-    if (!cache.empty()) entry.store((*program)->getInfo<CL_PROGRAM_BINARIES>().at(0));
+    if (!cache.empty()) store(entry, **program);
   }
   info.build_log = (*program)->getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle);
   info.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return {{shared, &*program}, std::move(info)};
+}
+
+/// Calls `build_one` with each number below `count`, on several threads, until one throws.
+void in_parallel(const DeviceInfo& device, std::size_t count,
+                 const std::function<void(std::size_t)>& build_one) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    try {
+      for (std::size_t k = next++; k < count; k = next++) build_one(k);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  std::vector<std::future<void>> workers(std::min<std::size_t>(count, parallel_builds(device)));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
 }
 
 }  // namespace
@@ -92,32 +113,50 @@ std::filesystem::path cache_directory_of(const BuildSettings& settings) {
                                   : default_cache_directory();
 }
 
+unsigned parallel_builds(const DeviceInfo& device) {
+  // The specification allows builds from several threads, but Oclgrind crashes on them.
+  return device.platform.name == "Oclgrind" ? 1 : std::max(1U, std::thread::hardware_concurrency());
+}
+
+ProgramRequest request_for(const kernels::Record& record) {
+  return {kernels::entry_name(record.kernel), record.source, record.kernel.schedule.registers};
+}
+
 std::vector<BuiltProgram> build_programs(const cl::Context& context, const DeviceInfo& device,
                                          const std::vector<ProgramRequest>& requests,
                                          const BuildSettings& settings) {
   const std::filesystem::path cache = cache_directory_of(settings);
   std::vector<BuiltProgram> built(requests.size());
-  std::atomic<std::size_t> next = 0;
   std::mutex one_callback;
-  const auto work = [&] {
-    try {
-      for (std::size_t k = next++; k < requests.size(); k = next++) {
-        built[k] = build(context, device, requests[k], cache);
-        const std::scoped_lock lock(one_callback);
-        if (settings.on_build) settings.on_build(built[k].info);
-      }
-    } catch (...) {
-      next = requests.size();
-      throw;
-    }
-  };
-  // The specification allows builds from several threads, but Oclgrind crashes on them.
-  const unsigned threads =
-      device.platform.name == "Oclgrind" ? 1 : std::max(1U, std::thread::hardware_concurrency());
-  std::vector<std::future<void>> workers(std::min<std::size_t>(requests.size(), threads));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
+  in_parallel(device, requests.size(), [&](std::size_t k) {
+    built[k] = build(context, device, requests[k], cache);
+    const std::scoped_lock lock(one_callback);
+    if (settings.on_build) settings.on_build(built[k].info);
+  });
   return built;
+}
+
+BuiltProgram build_aside(const cl::Context& context, const DeviceInfo& device,
+                         const ProgramRequest& request) {
+  return build(context, device, request, {});
+}
+
+std::vector<std::shared_ptr<const BuiltProgram>> try_to_build_aside(
+    const cl::Context& context, const DeviceInfo& device, const std::vector<ProgramRequest>& requests) {
+  std::vector<std::shared_ptr<const BuiltProgram>> built(requests.size());
+  in_parallel(device, requests.size(), [&](std::size_t k) {
+    try {
+      built[k] = std::make_shared<BuiltProgram>(build_aside(context, device, requests[k]));
+    } catch (const BuildError&) {
+      built[k] = nullptr;
+    }
+  });
+  return built;
+}
+
+void keep_in_cache(const BuiltProgram& built, const DeviceInfo& device, const BuildSettings& settings) {
+  if (const std::filesystem::path cache = cache_directory_of(settings); !cache.empty())
+    store({cache, device, built.info.build_options, built.info.source}, **built.program);
 }
 
 }  // namespace pinion::runtime

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "plan.hpp"
 
 namespace pinion::compiler {
+
+/// The steps in one launch that are worth considering.
+inline constexpr std::array depths_in_time = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32};
 
 struct Estimate {
   kernels::Schedule schedule;

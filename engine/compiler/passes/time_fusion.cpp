@@ -50,7 +50,7 @@ struct Depth {
 /// By depth, for those at which every kernel fits on chip.
 std::map<int, Depth> feasible_depths(const std::vector<Draft>& drafts, const plan::Target& target,
                                      int wanted) {
-  std::vector<int> candidates = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32};
+  std::vector<int> candidates(depths_in_time.begin(), depths_in_time.end());
   if (wanted > 0) {
     std::erase_if(candidates, [&](int steps) { return steps >= wanted; });
     candidates.push_back(wanted);

@@ -21,6 +21,9 @@ struct Options : CompilerOptions {
   /// Where built programs are kept; an empty string keeps none. The default is `PINION_CACHE_DIR`, else
   /// `pinion` in the user's cache folder.
   std::optional<std::string> cache_directory;
+  /// The share of a run's time, from 0 to 1, that may go into timing other schedules. With 0 there is no such
+  /// tuning, and what earlier runs have found is not used.
+  double tuning_share = 0.1;
 };
 
 enum class Role : std::uint8_t { State, Parameter, Probe, Sensor };
@@ -77,7 +80,8 @@ class Machine {
   const DeviceInfo& device() const;
   /// The size of all of the machine's buffers.
   std::uint64_t device_bytes() const;
-  /// The most steps that one launch advances; multiples of it are the cheapest counts to `step`.
+  /// The most steps that one launch advances; multiples of it are the cheapest counts to `step`. Tuning may
+  /// change it.
   int steps_per_launch() const;
   /// The kernels that `step` has launched so far.
   std::uint64_t launches() const;

@@ -6,3 +6,5 @@
 #include "pinion/interpreter.hpp"
 #include "pinion/machine.hpp"
 #include "pinion/ops.hpp"
+#include "pinion/profile.hpp"
+#include "pinion/tuning.hpp"
