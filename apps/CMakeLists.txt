@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(pinion_command
-  arguments.cpp main.cpp picture.cpp progress.cpp room_to_save.cpp stepping.cpp
-  commands/devices.cpp commands/export.cpp commands/inspect.cpp commands/resume.cpp commands/run.cpp
+  arguments.cpp machines.cpp main.cpp picture.cpp progress.cpp room_to_save.cpp stepping.cpp
+  commands/devices.cpp commands/export.cpp commands/inspect.cpp commands/profile.cpp commands/resume.cpp
+  commands/run.cpp
   models/cavity.cpp models/gray_scott.cpp models/harris.cpp models/heat.cpp models/lenia.cpp models/life.cpp
   models/optical_flow.cpp models/poisson.cpp models/scenery.cpp models/tv_denoise.cpp models/wave3d.cpp)
 pinion_settings(pinion_command)

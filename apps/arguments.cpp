@@ -36,6 +36,12 @@ std::int64_t parse_count(std::string_view option, std::string_view text, std::in
   return *count;
 }
 
+double parse_seconds(std::string_view option, std::string_view text) {
+  const auto seconds = to_number<double>(text);
+  if (!seconds || *seconds < 0) refuse(option, "0 or more seconds", text);
+  return *seconds;
+}
+
 Shape parse_size(std::string_view text, std::size_t rank) {
   std::vector<std::int64_t> sides;
   for (std::size_t begin = 0; begin <= text.size();) {

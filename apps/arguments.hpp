@@ -26,6 +26,8 @@ enum class FileFormat : std::uint8_t { Npy, Png };
 
 /// A decimal integer of at least `least`.
 std::int64_t parse_count(std::string_view option, std::string_view text, std::int64_t least);
+/// A finite number, 0 or more.
+double parse_seconds(std::string_view option, std::string_view text);
 /// A grid of 2 or 3 axes: one `N` for all sides, or each of them with an `x` between.
 Shape parse_size(std::string_view text, std::size_t rank);
 /// `NAME=VALUE`, with a value that is finite in float32.

@@ -57,6 +57,26 @@ void add_trust(CLI::App& command, bool& trust) {
                    "Build the OpenCL C in the file, which can run any code (RestoreOptions::trust_source)");
 }
 
+void add_tune(CLI::App& command, Tuning& tuning) {
+  add_value(command, "--tune", "SECONDS",
+            "Time other schedules first, for this long; 0 switches all tuning off",
+            [&](const std::string& text) { tuning = parse_seconds("--tune", text); });
+}
+
+void add_model_options(CLI::App& command, ModelRequest& model, std::int64_t& steps) {
+  add_value(command, "--size", "N|[LAYERSx]ROWSxCOLUMNS",
+            "The grid (default: the input's, else the model's own)",
+            [&](const std::string& text) { model.size = text; });
+  add_count(command, "--steps", steps, 0, "How many steps to run (default: 1000)");
+  add_path(command, "--input", model.input, "A .png or .npy file with the initial field");
+  const auto take_settings = [&](const Words& words) {
+    for (const std::string& word : words) model.settings.push_back(parse_setting(word));
+  };
+  command.add_option_function<Words>("--set", take_settings, "Change a parameter; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
 void add_devices(CLI::App& pinion, std::string& device) {
   CLI::App& command = *pinion.add_subcommand("devices", "List the OpenCL devices, and say which is chosen");
   add_device(command, device);
@@ -65,22 +85,13 @@ void add_devices(CLI::App& pinion, std::string& device) {
 
 void add_run(CLI::App& pinion, RunRequest& request, std::string& device) {
   CLI::App& command = *pinion.add_subcommand("run", "Run a model from step 0");
-  command.add_option("MODEL", request.model, model_names())->required()->type_name("");
-  add_value(command, "--size", "N|[LAYERSx]ROWSxCOLUMNS",
-            "The grid (default: the input's, else the model's own)",
-            [&](const std::string& text) { request.size = text; });
-  add_count(command, "--steps", request.steps, 0, "How many steps to run (default: 1000)");
-  add_path(command, "--input", request.input, "A .png or .npy file with the initial field");
-  const auto take_settings = [&](const Words& words) {
-    for (const std::string& word : words) request.settings.push_back(parse_setting(word));
-  };
-  command.add_option_function<Words>("--set", take_settings, "Change a parameter; may be repeated")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
+  command.add_option("MODEL", request.model.name, model_names())->required()->type_name("");
+  add_model_options(command, request.model, request.steps);
   CLI::Option* checkpoint =
       add_path(command, "--checkpoint", request.saving.checkpoint, "Save here at the end");
   add_every(command, request.saving.every)->needs(checkpoint);
   command.add_flag("--overwrite", request.overwrite, "Replace a checkpoint that exists");
+  add_tune(command, request.tuning);
   command.add_flag("--explain", request.explain, "Print the kernels and the memory needed");
   add_path(command, "--dot", request.dot, "Write the graph for Graphviz");
   add_device(command, device);
@@ -92,9 +103,24 @@ void add_resume(CLI::App& pinion, ResumeRequest& request, std::string& device) {
   add_path(command, "FILE", request.file, "The checkpoint")->required();
   add_count(command, "--until", request.until, 0, "The step to stop at, counted from step 0")->required();
   add_every(command, request.every);
+  add_tune(command, request.tuning);
   add_trust(command, request.trust);
   add_device(command, device);
   command.callback([&] { resume_run(request, device); });
+}
+
+void add_profile(CLI::App& pinion, ProfileRequest& request, std::string& device) {
+  CLI::App& command =
+      *pinion.add_subcommand("profile", "Time each kernel of a model or a checkpoint; saves no state");
+  command.add_option("MODEL", request.model.name, model_names() + "; or a checkpoint")
+      ->required()
+      ->type_name("");
+  add_model_options(command, request.model, request.steps);
+  add_path(command, "--trace", request.trace, "Write the launches as a Chrome trace");
+  add_tune(command, request.tuning);
+  add_trust(command, request.trust);
+  add_device(command, device);
+  command.callback([&] { profile_run(request, device); });
 }
 
 void add_inspect(CLI::App& pinion, std::filesystem::path& file) {
@@ -125,6 +151,7 @@ void run_command_line(int count, char** words) {
   std::string device;
   RunRequest run;
   ResumeRequest resume;
+  ProfileRequest profiled;
   std::filesystem::path inspected;
   ExportRequest exported;
 
@@ -136,12 +163,13 @@ void run_command_line(int count, char** words) {
   add_devices(pinion, device);
   add_run(pinion, run, device);
   add_resume(pinion, resume, device);
+  add_profile(pinion, profiled, device);
   add_inspect(pinion, inspected);
   add_export(pinion, exported, device);
   try {
     pinion.parse(count, words);
     if (pinion.get_subcommands().empty())
-      throw UsageError("expected devices, run, resume, inspect or export");
+      throw UsageError("expected devices, run, resume, profile, inspect or export");
   } catch (const CLI::Success& help) {
     pinion.exit(help);
   } catch (const CLI::ParseError& error) {

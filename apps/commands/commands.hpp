@@ -4,19 +4,17 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "arguments.hpp"
+#include "machines.hpp"
 #include "stepping.hpp"
 
 namespace pinion::app {
 
 struct RunRequest {
-  std::string model;
-  std::optional<std::string> size;  ///< As given: how many sides it may have depends on the model.
+  ModelRequest model;
   std::int64_t steps = 1000;
-  std::optional<std::filesystem::path> input;
-  std::vector<Setting> settings;
+  Tuning tuning;
   Saving saving;
   bool overwrite = false;
   bool explain = false;
@@ -27,6 +25,15 @@ struct ResumeRequest {
   std::filesystem::path file;
   std::int64_t until = 0;
   std::optional<std::int64_t> every;
+  Tuning tuning;
+  bool trust = false;
+};
+
+struct ProfileRequest {
+  ModelRequest model;  ///< Or by its name, a checkpoint.
+  std::int64_t steps = 1000;
+  std::optional<std::filesystem::path> trace;
+  Tuning tuning;
   bool trust = false;
 };
 
@@ -39,14 +46,12 @@ struct ExportRequest {
   bool trust = false;
 };
 
-/// For messages and help.
-std::string model_names();
-
 // `device` is a choice for `find_device`.
 
 void show_devices(const std::string& device);
 void run_model(const RunRequest& request, const std::string& device);
 void resume_run(const ResumeRequest& request, const std::string& device);
+void profile_run(const ProfileRequest& request, const std::string& device);
 void inspect_checkpoint(const std::filesystem::path& file);
 void export_field(const ExportRequest& request, const std::string& device);
 
