@@ -159,20 +159,9 @@ void Tuner::tune_if_affordable(runtime::Executor& executor, plan::FixedSection s
 int Tuner::try_batch(runtime::Executor& executor, Search& search, int count) {
   const std::vector<Rival> rivals = search.next(count);
   search.note_tried(rivals);
-  const kernels::Record& incumbent = plan_.kernels[search.kernel()];
-  std::vector<runtime::Entrant> entrants = {{&incumbent, steps_at(incumbent.kernel.schedule.steps)}};
-  for (const Rival& rival : rivals)
-    entrants.push_back({&rival.record, steps_at(rival.record.kernel.schedule.steps)});
   if (!rivals.empty()) {
-    executor.race(search.site(), entrants);
-    const auto best = std::ranges::min_element(entrants.begin() + 1, entrants.end(), {},
-                                               &runtime::Entrant::seconds_per_step);
-    if (best->seconds_per_step * settings_.least_gain < entrants[0].seconds_per_step) {
-      executor.change_kernel(search.kernel(), *best, [&] {
-        search.adopt(rivals[best - entrants.begin() - 1]);
-        note_change();
-      });
-    }
+    search.remember();  // Already, so that a rival that crashes the driver does so only once.
+    challenge(executor, search, rivals);
   }
   if (search.is_finished() && search.site().section == plan::Stride && may_change_depth_)
     try_single_steps(executor, search);
@@ -181,10 +170,30 @@ int Tuner::try_batch(runtime::Executor& executor, Search& search, int count) {
   return static_cast<int>(rivals.size());
 }
 
+void Tuner::challenge(runtime::Executor& executor, Search& search, const std::vector<Rival>& rivals) {
+  const auto entrant = [&](const kernels::Record& record) {
+    return runtime::Entrant{&record, steps_at(record.kernel.schedule.steps)};
+  };
+  std::vector entrants = {entrant(plan_.kernels[search.kernel()])};
+  for (const Rival& rival : rivals) entrants.push_back(entrant(rival.record));
+  executor.race(search.site(), entrants);
+  const auto best =
+      std::ranges::min_element(entrants.begin() + 1, entrants.end(), {}, &runtime::Entrant::seconds_per_step);
+  if (!beats(best->seconds_per_step, entrants[0].seconds_per_step)) return;
+  // The best of several is partly the luckiest, and a winner is remembered for good.
+  std::vector rematch = {entrants[0], *best};
+  executor.race(search.site(), rematch);
+  if (!beats(rematch[1].seconds_per_step, rematch[0].seconds_per_step)) return;
+  executor.change_kernel(search.kernel(), *best, [&] {
+    search.adopt(rivals[best - entrants.begin() - 1]);
+    note_change();
+  });
+}
+
 void Tuner::try_single_steps(runtime::Executor& executor, Search& search) {
   if (!can_rehearse(plan_, graph_, plan::Step)) return;
   const std::vector<double> seconds = executor.time_steps({1, steps_at(plan_.stride_steps)});
-  if (!(seconds[0] * settings_.least_gain < seconds[1])) return;
+  if (!beats(seconds[0], seconds[1])) return;
   search.prefer_single_steps();
   executor.drop_stride();
   note_change();

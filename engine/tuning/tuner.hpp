@@ -50,6 +50,9 @@ class Tuner {
   void tune_if_affordable(runtime::Executor& executor, plan::FixedSection section);
   /// Returns the count of trials made.
   int try_batch(runtime::Executor& executor, Search& search, int count);
+  /// Adopts the best of the rivals if it beats the kernel in use.
+  void challenge(runtime::Executor& executor, Search& search, const std::vector<Rival>& rivals);
+  bool beats(double seconds, double other) const { return seconds * settings_.least_gain < other; }
   void try_single_steps(runtime::Executor& executor, Search& search);
   void note_change();
 
