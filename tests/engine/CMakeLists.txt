@@ -9,6 +9,8 @@ pinion_test(engine_tests USES pinion_engine
             SOURCES fusion_test.cpp machine_test.cpp numerics_test.cpp pass_test.cpp runtime_test.cpp
                     spectral_filter_test.cpp)
 pinion_test(host_tests SOURCES background_test.cpp port_test.cpp user_operator_test.cpp)
+pinion_test(tuning_tests USES pinion_engine SOURCES profile_test.cpp tuner_test.cpp tuning_logic_test.cpp)
+target_link_libraries(tuning_tests PRIVATE nlohmann_json::nlohmann_json)
 pinion_test(schedule_tests USES pinion_engine SOURCES schedule_test.cpp $<TARGET_OBJECTS:random_graph>)
 
 # Oclgrind exits with 0 whatever it finds, so its output decides. It misreads some optimised vector code.
