@@ -11,7 +11,7 @@ namespace pinion {
 
 std::string to_string(const Profile& profile) {
   std::vector<KernelProfile> kernels = profile.kernels;
-  std::ranges::stable_sort(kernels, std::greater(), &KernelProfile::seconds);
+  std::ranges::sort(kernels, std::greater(), &KernelProfile::seconds);
   double total = 0;
   for (const KernelProfile& kernel : kernels) total += kernel.seconds;
   const bool has_peak = profile.peak_bytes_per_second > 0;
