@@ -104,7 +104,7 @@ class StripLowering {
       return local_text(type, lanes_, fmt::format("{} + x + {}", row, at), at % lanes_ == 0);
     };
     const std::int64_t shift = modulo(columns, lanes_);
-    if (shift == 0 || lanes_ * ir::size_of(type) != 64 || getenv("NOSHUF")) return read(columns);
+    if (shift == 0 || lanes_ * ir::size_of(type) != 64) return read(columns);
     // Such a vector would straddle two cache lines. One shuffle cuts it out of those that are aligned.
     std::vector<std::string> numbers(lanes_);
     for (int lane = 0; lane < lanes_; ++lane) {

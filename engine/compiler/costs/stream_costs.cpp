@@ -19,32 +19,32 @@ constexpr int most_steps = 6;
 
 // The weights were fitted to rank about 2,000 timed streams of eight models.
 // WEIGHTS
-constexpr double fresh_registers = 1.2;
-constexpr double traded_registers = 0.3;
-constexpr double spare_registers = 16;
-constexpr double spill_cost = 2.6;
-constexpr double serial_cost = 2.9;
-constexpr double select_cost = 0.1;
-constexpr double rim_select_cost = 1.1;
+constexpr double fresh_registers = 0.42;
+constexpr double traded_registers = 0.44;
+constexpr double spare_registers = 3.2;
+constexpr double spill_cost = 20;
+constexpr double serial_cost = 5.9;
+constexpr double select_cost = 0.93;
+constexpr double rim_select_cost = 0.4;
 constexpr double move_cost = 1;
-constexpr double trade_cost = 0.5;
-constexpr double vector_cost = 5;
-constexpr double wrapped_word_cost = 10;
-constexpr double loop_cost = 10;
-constexpr double barrier_cost = 9;
-constexpr double cached_instructions = 800;
-constexpr double uncached_share = 0.04;
-constexpr double issue_warps = 2;
-constexpr double own_word_cycles = 0.5;
-constexpr double neighbour_word_cycles = 1.5;
-constexpr double trade_warps = 2;
-constexpr double memory_cycles = 1200;
-constexpr double halo_share = 0.4;
-constexpr double neighbour_share = 0.05;
-constexpr double wasted_columns = 4;
-constexpr double memory_gain = 1.1;
-constexpr double inner_overlap = 4;
-constexpr double outer_overlap = 2;
+constexpr double trade_cost = 0.21;
+constexpr double vector_cost = 7;
+constexpr double wrapped_word_cost = 28;
+constexpr double loop_cost = 3.7;
+constexpr double barrier_cost = 28;
+constexpr double cached_instructions = 2500;
+constexpr double uncached_share = 1.1;
+constexpr double issue_warps = 1.3;
+constexpr double own_word_cycles = 0.26;
+constexpr double neighbour_word_cycles = 0.79;
+constexpr double trade_warps = 3.4;
+constexpr double memory_cycles = 1300;
+constexpr double halo_share = 0.037;
+constexpr double neighbour_share = 0.019;
+constexpr double wasted_columns = 4.3;
+constexpr double memory_gain = 1.02;
+constexpr double inner_overlap = 3.5;
+constexpr double outer_overlap = 2.8;
 // END
 
 /// What one work-item does for one layer, in words and instructions.
