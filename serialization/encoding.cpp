@@ -67,17 +67,19 @@ auto members(Is<plan::Readable> auto& x) { return std::tie(x.place, x.section, x
 auto members(Is<kernels::Record> auto& x) { return std::tie(x.kernel, x.geometry, x.source); }
 auto members(Is<kernels::Geometry> auto& x) { return std::tie(x.groups, x.group_size, x.local_bytes); }
 auto members(Is<kernels::Kernel> auto& x) {
-  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wrapped_axes,
-                  x.schedule);
+  return std::tie(x.inputs, x.outputs, x.domain, x.reduction, x.body, x.stores, x.wrapped_axes, x.schedule);
 }
 auto members(Is<kernels::Register> auto& x) {
   return std::tie(x.element, x.extents, x.is_dense, x.interleaved);
 }
-auto members(Is<kernels::Store> auto& x) { return std::tie(x.output, x.plane, x.source, x.uniform, x.combine); }
+auto members(Is<kernels::Store> auto& x) {
+  return std::tie(x.output, x.plane, x.source, x.uniform, x.combine);
+}
 auto members(Is<kernels::Schedule> auto& x) {
-  return std::tie(x.scheme, x.lanes, x.maths_lanes, x.layers, x.rows, x.columns, x.group_rows, x.group_columns, x.steps,
-                  x.shuffles, x.double_buffered, x.loads_neighbours, x.phases_per_trade, x.unrolled, x.registers, x.exceeds_cache, x.turns, x.backwards, x.groups,
-                  x.has_own_totals);
+  return std::tie(x.scheme, x.lanes, x.maths_lanes, x.layers, x.rows, x.columns, x.group_rows,
+                  x.group_columns, x.steps, x.shuffles, x.double_buffered, x.loads_neighbours,
+                  x.phases_per_trade, x.unrolled, x.registers, x.exceeds_cache, x.turns, x.backwards,
+                  x.groups, x.has_own_totals);
 }
 
 template <class T>

@@ -8,8 +8,8 @@ namespace pinion::plan {
 namespace {
 
 std::vector<std::string> section_titles(const Plan& plan) {
-  std::vector<std::string> titles = {"At reset", "Once, and after each write", "Totals, after each write", "For one step",
-                                     fmt::format("For up to {} steps", plan.stride_steps)};
+  std::vector<std::string> titles = {"At reset", "Once, and after each write", "Totals, after each write",
+                                     "For one step", fmt::format("For up to {} steps", plan.stride_steps)};
   titles.resize(plan.sections.size());
   for (const auto& [id, field] : plan.fields) {
     if (field.section) titles[*field.section] = field.purpose;

@@ -173,7 +173,8 @@ Value Builder::neighbour(Value value, std::vector<std::int64_t> distances) {
     std::ranges::transform(distances, inner.data, distances.begin(), std::plus());
     value = inner.args[0];
   }
-  if (std::ranges::count(distances, 0) == std::ssize(distances) || (*this)[value].op == Op::Literal) return value;
+  if (std::ranges::count(distances, 0) == std::ssize(distances) || (*this)[value].op == Op::Literal)
+    return value;
   return add({Op::Neighbour, (*this)[value].type, {value}, std::move(distances)});
 }
 
@@ -239,7 +240,8 @@ Value Builder::choose(Value index, const Values& options) {
   return value;
 }
 
-Values Builder::splice(const Expression& expression, const Values& axes, const Loader& loader, const Values& carried) {
+Values Builder::splice(const Expression& expression, const Values& axes, const Loader& loader,
+                       const Values& carried) {
   Values copies;
   const auto copy = [&](const Instruction& instruction, const Values& args) {
     const auto& data = instruction.data;

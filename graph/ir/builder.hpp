@@ -58,7 +58,8 @@ class Builder {
 
   /// Copies `expression` in, with `axes` for its axes and `loader` for its loads. Returns its results.
   /// `carried`, if given, stands for a stencil's states.
-  Values splice(const Expression& expression, const Values& axes, const Loader& loader, const Values& carried = {});
+  Values splice(const Expression& expression, const Values& axes, const Loader& loader,
+                const Values& carried = {});
 
   const Instruction& operator[](Value value) const { return written_.code[value]; }
   const Expression& written() const { return written_; }

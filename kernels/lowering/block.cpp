@@ -24,7 +24,8 @@ Block::Block(Source& source, Printer& printer, const Kernel& kernel, const TileS
   } else {
     // Launches run down and up in turn, so each starts on rows that the last one left in the cache. The
     // slower rows of tiles, at the top and the bottom, go first.
-    source.line("const idx group_y = (upwards ? {0} - group / {1} : group / {1} + {0} - 1) % {0};", down, across);
+    source.line("const idx group_y = (upwards ? {0} - group / {1} : group / {1} + {0} - 1) % {0};", down,
+                across);
   }
   source.line("const idx top = group_y * {} + {}, y = top + tile_y;", shape.useful[row_axis_],
               shape.origin(row_axis_));
@@ -65,11 +66,14 @@ void Block::load(const std::vector<Read>& reads) {
   };
   const auto each_position = [&](std::int64_t column) { return position(2, column).text; };
   const std::int64_t columns = kernel_.domain[2];
-  if (reads.empty() || lanes_ == 1 || (kernel_.wraps(2) && columns % lanes_ == 0)) return load_all(lanes_, each_position);
+  if (reads.empty() || lanes_ == 1 || (kernel_.wraps(2) && columns % lanes_ == 0))
+    return load_all(lanes_, each_position);
 
   // Where nothing wraps, cells beyond the row may hold anything, its padding included.
   const std::int64_t padded_row = round_up(columns, lanes_);
-  const auto is_padded = [&](const Read& read) { return kernel_.inputs[read.plane.input].pitch() >= padded_row; };
+  const auto is_padded = [&](const Read& read) {
+    return kernel_.inputs[read.plane.input].pitch() >= padded_row;
+  };
   if (!kernel_.wraps(2) && std::ranges::all_of(reads, is_padded)) {
     return load_all(lanes_, [&](std::int64_t column) {
       return fmt::format("clamp(x + {}, (idx)0, (idx){})", column, padded_row - lanes_);
@@ -77,8 +81,7 @@ void Block::load(const std::vector<Read>& reads) {
   }
   const auto [low, high] = std::ranges::minmax(reads, {}, &Read::column);
   {
-    const auto within =
-        source_.block("if (x >= {} && x <= {})", -low.column, columns - high.column - lanes_);
+    const auto within = source_.block("if (x >= {} && x <= {})", -low.column, columns - high.column - lanes_);
     load_all(lanes_, [](std::int64_t column) { return fmt::format("x + {}", column); });
   }
   const auto beyond = source_.block("else");

@@ -11,8 +11,8 @@
 
 namespace pinion::kernels {
 
-/// A work-item's block of cells in a Tile or a Stream: where it lies, and how it gets from memory to registers
-/// and back.
+/// A work-item's block of cells in a Tile or a Stream: where it lies, and how it gets from memory to
+/// registers and back.
 class Block {
  public:
   /// Defines `id`, `top` and `left` for the tile's corner, and `front` for a Stream's first useful layer.

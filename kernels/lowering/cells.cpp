@@ -18,7 +18,8 @@ Cells::Cells(Source& source, const Stencil& stencil, const TileShape& shape, con
       exchange_(exchange),
       held_(std::move(held)) {
   for (const auto& [area, size] : exchange.area_sizes(schedule_))
-    source.line("local {0} traded_{0}[{1}], *own_{0};", name_of(area), schedule_.double_buffered ? 2 * size : size);
+    source.line("local {0} traded_{0}[{1}], *own_{0};", name_of(area),
+                schedule_.double_buffered ? 2 * size : size);
   source.line("int side = 0;");
 }
 
@@ -32,8 +33,9 @@ void Cells::compute(Printer& printer, ir::Value value, std::int64_t row, std::in
   if (codes.contains(cell)) return;
   std::vector<Code> args;
   for (const ir::Value arg : stencil_.kernel.body[value].args) args.push_back(at(arg, row, column));
-  codes[cell] =
-      is_always_inside(stencil_, schedule_, shape_, value, row, column) ? Code{"true"} : printer.print(value, args);
+  codes[cell] = is_always_inside(stencil_, schedule_, shape_, value, row, column)
+                    ? Code{"true"}
+                    : printer.print(value, args);
 }
 
 std::string Cells::slot(const Exchange::Parcel& parcel, std::int64_t items_away) const {
@@ -62,15 +64,16 @@ void Cells::start_round(std::size_t round) {
 
 std::string Cells::receive(const Cell& cell) {
   const bool is_shuffled = exchange_.is_shuffled(exchange_.owner_of(cell));
-  const Exchange::Parcel parcel =
-      is_shuffled ? Exchange::Parcel{cell, {stencil_.kernel.body[cell.value].type, 1}} : round_->parcels.at(cell);
+  const Exchange::Parcel parcel = is_shuffled
+                                      ? Exchange::Parcel{cell, {stencil_.kernel.body[cell.value].type, 1}}
+                                      : round_->parcels.at(cell);
   std::string& received = received_[parcel];
   if (received.empty()) {
     const Exchange::Owner owner = exchange_.owner_of(parcel.first);
     const std::int64_t items_away = owner.rows * schedule_.group_columns + owner.columns;
-    received = source_.define(name_of(parcel.area), is_shuffled
-                                                        ? shuffle(held_(owner.cell), parcel.area.type, items_away)
-                                                        : slot({owner.cell, parcel.area}, items_away));
+    received = source_.define(name_of(parcel.area),
+                              is_shuffled ? shuffle(held_(owner.cell), parcel.area.type, items_away)
+                                          : slot({owner.cell, parcel.area}, items_away));
   }
   return lane_of(received, static_cast<int>(cell.column - parcel.first.column), parcel.area.lanes);
 }
@@ -79,9 +82,10 @@ std::string Cells::receive(const Cell& cell) {
 std::string Cells::shuffle(const std::string& text, ir::Scalar type, std::int64_t items_away) {
   const auto word = [&](const std::string& bits) {
     const std::string name = source_.fresh_name();
-    source_.line(R"(uint {0}; asm volatile("shfl.sync.{1}.b32 %0, %1, {2}, {3}, -1;" : "=r"({0}) : "r"({4}));)",
-                 name, items_away < 0 ? "up" : "down", std::min<std::int64_t>(std::abs(items_away), 31),
-                 items_away < 0 ? 0 : 31, bits);
+    source_.line(
+        R"(uint {0}; asm volatile("shfl.sync.{1}.b32 %0, %1, {2}, {3}, -1;" : "=r"({0}) : "r"({4}));)", name,
+        items_away < 0 ? "up" : "down", std::min<std::int64_t>(std::abs(items_away), 31),
+        items_away < 0 ? 0 : 31, bits);
     return name;
   };
   if (type != ir::Scalar::Float64)

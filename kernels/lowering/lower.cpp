@@ -68,8 +68,10 @@ Record lower(Kernel kernel) {
   const Schedule& schedule = kernel.schedule;
   // With restrict, PoCL's loop over a group's work-items can get a load from a table wrong.
   // It would also let a driver move a stream's loads out of their order.
-  if (schedule.scheme == Scheme::Stream) source.line("#define restrict");
-  else if (schedule.group_size() > 1) source.line("#ifdef POCL_DEVICE_ADDRESS_BITS\n#define restrict\n#endif");
+  if (schedule.scheme == Scheme::Stream)
+    source.line("#define restrict");
+  else if (schedule.group_size() > 1)
+    source.line("#ifdef POCL_DEVICE_ADDRESS_BITS\n#define restrict\n#endif");
   declare_types(source, kernel, needs_wide_indices(kernel) ? "long" : "int",
                 schedule.has_blocks() ? block_lanes(schedule) : schedule.lanes);
   const Geometry geometry = lower_function(source, kernel);

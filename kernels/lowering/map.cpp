@@ -181,9 +181,7 @@ void print_turned(Source& source, const Kernel& kernel) {
     std::vector<Code> values;
     for (std::vector<std::string> numbers : columns) {
       for (std::string& number : numbers) number = lane_of(number, row, lanes);
-      values.push_back(
-          {vector_of(kernel.type_of(kernel.stores[values.size()]), numbers),
-           Form::Vector});
+      values.push_back({vector_of(kernel.type_of(kernel.stores[values.size()]), numbers), Form::Vector});
     }
     store_lanes(source, printer, kernel, values, lanes, schedule.exceeds_cache);
   }

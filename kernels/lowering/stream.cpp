@@ -74,8 +74,8 @@ class StreamLowering {
     for (Value value = 0; value < body_.code.size(); ++value) {
       if (!chain_.stencil.is_uniform(value)) continue;
       if (body_[value].op == Op::Carried) {
-        cells_.codes[{value}] = {source_.define(type_name(body_[value].type),
-                                                read_uniform_state(kernel_, kernel_.stores[body_[value].data[0]]))};
+        cells_.codes[{value}] = {source_.define(
+            type_name(body_[value].type), read_uniform_state(kernel_, kernel_.stores[body_[value].data[0]]))};
       }
       cells_.compute(printer_, value, 0, 0);
     }
@@ -105,7 +105,8 @@ class StreamLowering {
           names.push_back(variable(cell) + " = 1");
           held_.insert(cell);
           if (age > 0 || !chain_.lags.is_given(cell.value)) return;
-          names.push_back(fmt::format("asked_{0}[{1}] = {{{2}}}, arrived_{0}[{1}]", variable(cell), schedule_.unrolled,
+          names.push_back(fmt::format("asked_{0}[{1}] = {{{2}}}, arrived_{0}[{1}]", variable(cell),
+                                      schedule_.unrolled,
                                       fmt::join(std::vector(schedule_.unrolled, 1), ", ")));
         });
       }
@@ -115,13 +116,14 @@ class StreamLowering {
 
   /// The position in the grid of the layer that is `lag` behind the variable `ahead`.
   Code layer(const char* ahead, std::int64_t lag) {
-    const ir::Range range{-lead() - lags_.high, kernel_.domain[0] + lags_.high - lags_.low + 2 * schedule_.unrolled};
+    const ir::Range range{-lead() - lags_.high,
+                          kernel_.domain[0] + lags_.high - lags_.low + 2 * schedule_.unrolled};
     return printer_.fold(printer_.affine({{ahead}}, {1, -lag}), range, kernel_.domain[0],
                          kernel_.wraps(0) ? Border::Cyclic : Border::Clamp);
   }
 
-  /// A GPU can wait only for all of a work-item's loads at once. So a turn first takes what the last one asked
-  /// for, and then asks for all that the next one needs.
+  /// A GPU can wait only for all of a work-item's loads at once. So a turn first takes what the last one
+  /// asked for, and then asks for all that the next one needs.
   void ask_for_next_turn() {
     std::vector<Block::Read> reads;
     std::map<std::int64_t, std::string> layers;
@@ -131,7 +133,8 @@ class StreamLowering {
         if (!plane) continue;
         const std::int64_t lag = queue.newest.lag - schedule_.unrolled - k;
         if (!layers.contains(lag)) layers[lag] = layer("turn", lag).text;
-        Block::Read& read = reads.emplace_back(Block::Read{*plane, queue.newest.row, queue.newest.column, layers[lag]});
+        Block::Read& read =
+            reads.emplace_back(Block::Read{*plane, queue.newest.row, queue.newest.column, layers[lag]});
         each_lane(queue, 0, [&](const Cell& cell) {
           source_.line("arrived_{0}[{1}] = asked_{0}[{1}];", variable(cell), k);
           read.variables.push_back(fmt::format("asked_{}[{}]", variable(cell), k));
@@ -145,7 +148,8 @@ class StreamLowering {
     for (const StreamLayout::Queue& queue : layout_.queues) {
       for (std::int64_t age = queue.depth; age-- > 1;) {
         each_lane(queue, age, [&](const Cell& cell) {
-          source_.line("{} = {};", variable(cell), variable({cell.value, cell.row, cell.column, cell.lag - 1}));
+          source_.line("{} = {};", variable(cell),
+                       variable({cell.value, cell.row, cell.column, cell.lag - 1}));
         });
       }
       if (chain_.lags.is_given(queue.newest.value))

@@ -145,7 +145,8 @@ class StripLowering {
       Codes codes = steady_;
       for (const Value value : phase.values) {
         if (reads.contains(value)) {
-          codes[value] = {source_.define(type_name(body_[value].type, lanes_), reads.at(value)), varying(lanes_)};
+          codes[value] = {source_.define(type_name(body_[value].type, lanes_), reads.at(value)),
+                          varying(lanes_)};
         } else if (body_[value].op == Op::Axis) {
           codes[value] = std::array{z, y, x}.at(body_[value].data[0]);
         } else {
@@ -158,9 +159,10 @@ class StripLowering {
     if (stencil_.uses_position && stencil_.interior) {
       const std::vector<ir::Range>& box = *stencil_.interior;
       Printer printer(source_, kernel_, box);
-      rows_.split_row(fmt::format("{0} >= {1} && {0} <= {2} && {3} >= {4} && {3} <= {5}", z.text, box[0].low,
-                                  box[0].high, y.text, box[1].low, box[1].high),
-                      box[2], [&] { compute(printer, rows_.column()); }, anywhere);
+      rows_.split_row(
+          fmt::format("{0} >= {1} && {0} <= {2} && {3} >= {4} && {3} <= {5}", z.text, box[0].low, box[0].high,
+                      y.text, box[1].low, box[1].high),
+          box[2], [&] { compute(printer, rows_.column()); }, anywhere);
       return;
     }
     const auto loop = source_.block("for (int x = 0; x < {}; x += {})", shape_.whole[2], lanes_);

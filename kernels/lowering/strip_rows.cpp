@@ -28,12 +28,14 @@ StripRows::StripRows(Source& source, Printer& printer, const Stencil& stencil, c
   const Shape& domain = kernel_.domain;
   const std::int64_t down = shape.count_along(domain, 1);
   const std::int64_t across = shape.count_along(domain, 2);
-  source.line("const idx group = get_group_id(0), first_layer = group / {} * {};", across * down, shape.useful[0]);
-  source.line("const idx top = group / {} % {} * {} - {};", across, down, shape.useful[1], shape.halo_before[1]);
+  source.line("const idx group = get_group_id(0), first_layer = group / {} * {};", across * down,
+              shape.useful[0]);
+  source.line("const idx top = group / {} % {} * {} - {};", across, down, shape.useful[1],
+              shape.halo_before[1]);
   source.line("const idx left = group % {} * {} - {};", across, shape.useful[2], shape.halo_before[2]);
   source.line("const idx front = first_layer - steps * {};", stencil.reach[0].before);
-  source.line("const int depth = min((idx){}, (idx){} - first_layer) + steps * {};", shape.useful[0], domain[0],
-              stencil.reach[0].span());
+  source.line("const int depth = min((idx){}, (idx){} - first_layer) + steps * {};", shape.useful[0],
+              domain[0], stencil.reach[0].span());
 }
 
 std::string StripRows::ring_layer(std::size_t number, const std::string& level, const std::string& layer,
@@ -41,9 +43,10 @@ std::string StripRows::ring_layer(std::size_t number, const std::string& level, 
   const Rings::Ring& ring = rings_.rings[number];
   const std::string name = source_.fresh_name();
   source_.line(
-      "local {0}* const {1} = (local {0}*)rings_{0} + {2} + (({3}) * {4} + {5} + (uint)({6} + {7}) % {8}) * {9};",
-      type_name(ring.type), name, layout_.lead, level, rings_.layers_per_level.at(ring.type), ring.first_layer,
-      layer, modulo(further, ring.depth), ring.depth, layout_.layer_stride);
+      "local {0}* const {1} = (local {0}*)rings_{0} + {2} + (({3}) * {4} + {5} + (uint)({6} + {7}) % {8}) * "
+      "{9};",
+      type_name(ring.type), name, layout_.lead, level, rings_.layers_per_level.at(ring.type),
+      ring.first_layer, layer, modulo(further, ring.depth), ring.depth, layout_.layer_stride);
   return name;
 }
 
@@ -55,13 +58,16 @@ Source::Block StripRows::each_row(const std::string& steps_left) {
   if (shape_.halos(1) == 0 && kernel_.domain[1] % shape_.useful[1] == 0)
     return source_.block("for (int j = 0; j < {}; ++j)", shape_.useful[1]);
   const Reach reach = shape_.halos(1) == 0 ? Reach{} : stencil_.reach[1];
-  return source_.block("for (int j = {0} - ({1}) * {2}, last = min((idx){3}, {4} - top) + ({1}) * {5}; j < last; ++j)",
-                       shape_.halo_before[1], steps_left, reach.before, shape_.halo_before[1] + shape_.useful[1],
-                       kernel_.domain[1], reach.after);
+  return source_.block(
+      "for (int j = {0} - ({1}) * {2}, last = min((idx){3}, {4} - top) + ({1}) * {5}; j < last; ++j)",
+      shape_.halo_before[1], steps_left, reach.before, shape_.halo_before[1] + shape_.useful[1],
+      kernel_.domain[1], reach.after);
 }
 
 Code StripRows::wrapped(std::size_t axis, const std::string& layer) {
-  const Code position = axis == 2 ? column() : axis == 1 ? printer_.offset({"top"}, "j") : printer_.offset({"front"}, layer);
+  const Code position = axis == 2   ? column()
+                        : axis == 1 ? printer_.offset({"top"}, "j")
+                                    : printer_.offset({"front"}, layer);
   const ir::Range range{-shape_.halo_before[axis], kernel_.domain[axis] + shape_.whole[axis]};
   return printer_.fold(position, range, kernel_.domain[axis], Border::Cyclic);
 }
@@ -69,7 +75,8 @@ Code StripRows::wrapped(std::size_t axis, const std::string& layer) {
 void StripRows::split_row(const std::string& condition, ir::Range columns, const std::function<void()>& inner,
                           const std::function<void()>& outer) {
   const std::int64_t width = shape_.whole[2];
-  source_.line("const int begin = clamp((idx){} - left, (idx)0, (idx){});", round_up(columns.low, lanes_), width);
+  source_.line("const int begin = clamp((idx){} - left, (idx)0, (idx){});", round_up(columns.low, lanes_),
+               width);
   source_.line("const int end = {} ? clamp((idx){} - left, (idx)begin, (idx){}) : begin;", condition,
                (columns.high + 1) / lanes_ * lanes_, width);
   {
@@ -77,8 +84,8 @@ void StripRows::split_row(const std::string& condition, ir::Range columns, const
     source_.line("const idx column = left + x;");
     inner();
   }
-  const auto loop =
-      source_.block("for (int x = begin ? 0 : end; x < {0}; x = x + {1} == begin ? end : x + {1})", width, lanes_);
+  const auto loop = source_.block(
+      "for (int x = begin ? 0 : end; x < {0}; x = x + {1} == begin ? end : x + {1})", width, lanes_);
   source_.line("const idx column = left + x;");
   outer();
 }
@@ -100,7 +107,8 @@ void StripRows::close(std::size_t number, const std::string& row) {
   }
 }
 
-std::string StripRows::row_offset(const Store& store, const std::string& layer, const std::string& row) const {
+std::string StripRows::row_offset(const Store& store, const std::string& layer,
+                                  const std::string& row) const {
   return fmt::format("{} + (({}) * {} + {}) * {}", kernel_.plane_offset(store), layer, kernel_.domain[1], row,
                      kernel_.outputs[store.output].pitch());
 }
@@ -132,8 +140,9 @@ void StripRows::prefetch_share() {
   const auto scope = source_.block("");
   const std::int64_t line = cache_line_bytes / 4;
   source_.line("const int share = ({} + steps - 1) / steps * {};", divide_up(shape_.whole[2], line), line);
-  source_.line("const idx from = max(left + step * share, (idx)0), to = min(left + (step + 1) * share, (idx){});",
-               kernel_.domain[2]);
+  source_.line(
+      "const idx from = max(left + step * share, (idx)0), to = min(left + (step + 1) * share, (idx){});",
+      kernel_.domain[2]);
   const auto within = [&](std::size_t axis, const std::string& text) {
     return source_.define("idx", fmt::format("clamp({}, (idx)0, (idx){})", text, kernel_.domain[axis] - 1));
   };

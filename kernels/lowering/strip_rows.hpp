@@ -14,7 +14,8 @@ class StripRows {
  public:
   /// Declares the rings, and defines `front`, `top` and `left` for the strip's corner and `depth` for its
   /// layers.
-  StripRows(Source& source, Printer& printer, const Stencil& stencil, const Rings& rings, const TileShape& shape);
+  StripRows(Source& source, Printer& printer, const Stencil& stencil, const Rings& rings,
+            const TileShape& shape);
 
   std::int64_t local_bytes() const { return layout_.bytes; }
 
@@ -29,8 +30,8 @@ class StripRows {
   Code column() const { return ramp("column", lanes_, lanes_); }
   /// The position in the grid of the column, the row j, or a layer.
   Code wrapped(std::size_t axis, const std::string& layer = "");
-  /// Runs `inner` on the row's vectors that lie within `columns`, unless `condition` fails, and `outer` on the
-  /// rest.
+  /// Runs `inner` on the row's vectors that lie within `columns`, unless `condition` fails, and `outer` on
+  /// the rest.
   void split_row(const std::string& condition, ir::Range columns, const std::function<void()>& inner,
                  const std::function<void()>& outer);
 

@@ -88,7 +88,8 @@ class TileLowering {
     const Cell cell = cells_.key(value, row, column);
     if (instruction.op == Op::Axis) {
       const auto axis = static_cast<std::size_t>(instruction.data[0]);
-      cells_.codes[cell] = axis == 1 ? printer_.affine({}, {0}) : block_.position(axis, axis == 0 ? row : column);
+      cells_.codes[cell] =
+          axis == 1 ? printer_.affine({}, {0}) : block_.position(axis, axis == 0 ? row : column);
     } else if (instruction.op == Op::Carried || stencil_.plane_of(value)) {
       cells_.codes[cell] = {variable(cell)};
     } else if (stencil_.is_uniform(value) && stencil_.is_steady(value)) {
@@ -101,12 +102,13 @@ class TileLowering {
     const auto fits = [&](std::size_t axis) {
       return (*interior)[axis].high - (*interior)[axis].low >= shape_.whole[axis] - 1;
     };
-    const bool has_interior_tiles = interior && *interior != ir::whole_axes(kernel_.domain) && fits(0) && fits(2);
+    const bool has_interior_tiles =
+        interior && *interior != ir::whole_axes(kernel_.domain) && fits(0) && fits(2);
     if (has_interior_tiles) {
       const auto& box = *interior;
-      const auto inner = source_.block("if (top >= {} && top <= {} && left >= {} && left <= {})", box[0].low,
-                                       box[0].high - shape_.whole[0] + 1, box[2].low,
-                                       box[2].high - shape_.whole[2] + 1);
+      const auto inner =
+          source_.block("if (top >= {} && top <= {} && left >= {} && left <= {})", box[0].low,
+                        box[0].high - shape_.whole[0] + 1, box[2].low, box[2].high - shape_.whole[2] + 1);
       Printer printer(source_, kernel_, box);
       time_loop(printer);
     }
@@ -118,7 +120,8 @@ class TileLowering {
     const Cells::Codes outside_loop = cells_.codes;
     // With one step in the loop a driver keeps each state's old and new values apart, in twice the registers.
     if (schedule_.steps > 1) source_.line("#pragma unroll 2");
-    const auto each_step = source_.block("{}", schedule_.steps > 1 ? "for (int step = 0; step < steps; ++step)" : "");
+    const auto each_step =
+        source_.block("{}", schedule_.steps > 1 ? "for (int step = 0; step < steps; ++step)" : "");
     std::vector<std::vector<Value>> phases(stencil_.phase_count());
     for (Value value = 0; value < body_.code.size(); ++value) phases[stencil_.phase(value)].push_back(value);
     for (std::size_t phase = 0; phase < phases.size(); ++phase) {
@@ -147,7 +150,8 @@ class TileLowering {
     const Cell from{args[0], row + data[0], column + data[2]};
     Code& code = cells_.codes[cells_.key(value, row, column)];
     if (!code.text.empty()) return;
-    code = is_in_block(from, schedule_) ? cells_.at(from.value, from.row, from.column) : Code{cells_.receive(from)};
+    code = is_in_block(from, schedule_) ? cells_.at(from.value, from.row, from.column)
+                                        : Code{cells_.receive(from)};
   }
 
   void store() {

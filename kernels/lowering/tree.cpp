@@ -67,8 +67,8 @@ class TreeLowering {
     }
     source_.line("const int id = get_local_id(0), k = 0;");
     source_.line("const idx first = {} * {};", group_number(kernel_.schedule, groups), width);
-    source_.line("const idx at = first / {0} * {1} + id / {2} * {0} + first % {0} + id % {2} * {3};", tree::lanes,
-                 tree::block, columns, lanes_);
+    source_.line("const idx at = first / {0} * {1} + id / {2} * {0} + first % {0} + id % {2} * {3};",
+                 tree::lanes, tree::block, columns, lanes_);
     for (const auto& [k, op] : totals_)
       source_.line("{} total{}[1] = {{{}}};", type_name(kernel_.type_of(kernel_.stores[k]), lanes_), k,
                    printer_.widened({identity(k)}, kernel_.type_of(kernel_.stores[k])));
@@ -92,8 +92,9 @@ class TreeLowering {
     const Register& output = kernel_.outputs[store.output];
     const std::string at =
         source_.define("idx", fmt::format("{} + {}", store.plane * kernel_.plane_size(store), position));
-    source_.line("{}", write_text(output.element, 1, fmt::format("out{} + {}", store.output, offset_text(output, at)),
-                                  true, total.text));
+    source_.line(
+        "{}", write_text(output.element, 1, fmt::format("out{} + {}", store.output, offset_text(output, at)),
+                         true, total.text));
   }
 
   void sum_lanes(const std::vector<Code>& point) {
@@ -113,12 +114,11 @@ class TreeLowering {
   }
 
   void take_terms(const std::vector<Code>& point) {
-    each_term_vector(
-        source_, kernel_, point, "at",
-        [&](Printer&, const std::vector<Code>& terms, const Code& is_real) {
-          add_terms(terms, is_real);
-          store_terms(terms, is_real);
-        });
+    each_term_vector(source_, kernel_, point, "at",
+                     [&](Printer&, const std::vector<Code>& terms, const Code& is_real) {
+                       add_terms(terms, is_real);
+                       store_terms(terms, is_real);
+                     });
   }
 
   void add_terms(const std::vector<Code>& terms, const Code& is_real) {

@@ -5,9 +5,9 @@
 
 #include "ir/fail.hpp"
 #include "ir/limits.hpp"
+#include "record/kernel.hpp"
 #include "stencil/stream_layout.hpp"
 #include "stencil/tile_shape.hpp"
-#include "record/kernel.hpp"
 
 namespace pinion::kernels {
 namespace {
@@ -35,7 +35,8 @@ bool is_sound_block(const Kernel& kernel, std::int64_t copies) {
   const std::int64_t cells = std::int64_t{s.rows} * s.columns;
   const std::int64_t planes = std::ranges::count(kernel.stores, false, &Store::uniform);
   return s.lanes == 1 &&
-         cells * copies <= max_tile_instructions / std::max(std::ssize(kernel.body.code), std::ssize(kernel.stores)) &&
+         cells * copies <=
+             max_tile_instructions / std::max(std::ssize(kernel.body.code), std::ssize(kernel.stores)) &&
          cells * planes * s.group_size() <= max_tile_numbers &&
          (!s.shuffles || (32 % s.group_columns == 0 && s.group_size() % 32 == 0));
 }
@@ -45,8 +46,9 @@ bool is_sound_schedule(const Kernel& kernel) {
   if (!is_width(s.lanes) || !is_width(s.maths_lanes) || !is_between(s.rows, 1, 1 << 20) ||
       !is_between(s.columns, 1, 1 << 20) || !is_between(s.group_rows, 1, 1024) ||
       !is_between(s.group_columns, 1, 1024) || !is_between(s.steps, 1, max_steps_per_launch) ||
-      !is_between(s.registers, 0, 255) || !is_between(s.groups, 1, 1 << 20) || !is_between(s.layers, 1, 1 << 20) ||
- !is_between(s.unrolled, 1, max_unrolled_layers) || s.phases_per_trade < 1 || (s.loads_neighbours && s.scheme != Scheme::Stream)) {
+      !is_between(s.registers, 0, 255) || !is_between(s.groups, 1, 1 << 20) ||
+      !is_between(s.layers, 1, 1 << 20) || !is_between(s.unrolled, 1, max_unrolled_layers) ||
+      s.phases_per_trade < 1 || (s.loads_neighbours && s.scheme != Scheme::Stream)) {
     return false;
   }
   if (s.is_stencil() ? kernel.reduction || kernel.domain.rank() != stencil_axes
@@ -59,8 +61,9 @@ bool is_sound_schedule(const Kernel& kernel) {
       return s.columns % s.lanes == 0 && s.lanes <= row &&
              (!s.turns || (!kernel.reduction && kernel.domain.rank() > 1 &&
                            kernel.body.code.size() <= max_turned_instructions));
-    case Scheme::Tree: return ir::tree::lanes % (s.lanes * s.group_columns) == 0 &&
- (!s.spreads_terms() || (s.group_rows == ir::tree::terms_per_lane && kernel.domain.count() == 1));
+    case Scheme::Tree:
+      return ir::tree::lanes % (s.lanes * s.group_columns) == 0 &&
+             (!s.spreads_terms() || (s.group_rows == ir::tree::terms_per_lane && kernel.domain.count() == 1));
     case Scheme::Scan:
       return s.columns % s.lanes == 0 && s.columns * kernel.stores.size() <= max_scan_numbers &&
              (kernel.reduction->axis + 1 == kernel.domain.rank() || row % s.lanes == 0) &&
@@ -71,7 +74,8 @@ bool is_sound_schedule(const Kernel& kernel) {
     case Scheme::Tile: return kernel.domain[1] == 1 && is_sound_block(kernel, 1);
     case Scheme::Stream: return is_sound_block(kernel, std::int64_t{s.steps} * s.unrolled);
     case Scheme::Strip:
-      return s.group_size() == 1 && s.columns % s.lanes == 0 && std::int64_t{s.rows} * s.columns <= max_ring_numbers;
+      return s.group_size() == 1 && s.columns % s.lanes == 0 &&
+             std::int64_t{s.rows} * s.columns <= max_ring_numbers;
   }
   return false;
 }
@@ -83,25 +87,30 @@ void check_store(const Kernel& kernel, const Store& store) {
   const bool is_term = kernel.stores_terms(store);
   const bool in_rows = size > 1 && (kernel.schedule.scheme != Scheme::Tree || is_term);
   require(!is_term || kernel.domain.count() == 1, "several points would store one term");
-  require(!store.combine || store.combine == ir::Op::Add || store.combine == ir::Op::Min || store.combine == ir::Op::Max,
+  require(!store.combine || store.combine == ir::Op::Add || store.combine == ir::Op::Min ||
+              store.combine == ir::Op::Max,
           "a store has an unsound reduction");
-  require(is_between(store.plane, 0, output.extents.count() / size - 1) &&
-              (!in_rows || output.row_length() == (is_term ? kernel.extents() : kernel.domain).extents().back()),
-          "a store lies outside its register");
+  require(
+      is_between(store.plane, 0, output.extents.count() / size - 1) &&
+          (!in_rows || output.row_length() == (is_term ? kernel.extents() : kernel.domain).extents().back()),
+      "a store lies outside its register");
   const bool is_scatter = kernel.schedule.scheme == Scheme::Scatter;
   require(!is_scatter || (output.element == Element::Int32 && output.extents.count() <= 2 * size),
           "a scatter has an unsound register");
   require(output.interleaved == 1 || kernel.schedule.scheme == Scheme::Map, "a store has an unsound layout");
-  require(store.source ? kernel.schedule.is_stencil() && *store.source < kernel.inputs.size() && kernel.inputs[*store.source] == output
-              : !store.uniform && kernel.schedule.steps == 1,
+  require(store.source ? kernel.schedule.is_stencil() && *store.source < kernel.inputs.size() &&
+                             kernel.inputs[*store.source] == output
+                       : !store.uniform && kernel.schedule.steps == 1,
           "a store has an unsound source");
 }
 
 void check_stencil(const Kernel& kernel) {
   for (const ir::Instruction& instruction : kernel.body.code) {
-    require(instruction.op != ir::Op::Carried || kernel.stores[instruction.data[0]].source, "a result is no state");
+    require(instruction.op != ir::Op::Carried || kernel.stores[instruction.data[0]].source,
+            "a result is no state");
     if (instruction.op != ir::Op::Neighbour) continue;
-    require(kernel.schedule.scheme != Scheme::Tile || instruction.data[1] == 0, "a tile has no rows in its layers");
+    require(kernel.schedule.scheme != Scheme::Tile || instruction.data[1] == 0,
+            "a tile has no rows in its layers");
     for (const std::int64_t distance : instruction.data) {
       require(std::abs(distance) <= max_neighbour_distance, "a neighbour is too far away");
     }
@@ -112,10 +121,12 @@ void check_stencil(const Kernel& kernel) {
             "a uniform store varies");
   }
   const Schedule& schedule = kernel.schedule;
-  if (schedule.scheme != Scheme::Stream) return require(TileShape(stencil, schedule).is_useful(), "a tile is all halo");
+  if (schedule.scheme != Scheme::Stream)
+    return require(TileShape(stencil, schedule).is_useful(), "a tile is all halo");
   const Chain chain(kernel, schedule.steps);
   require(TileShape(chain.stencil, schedule).is_useful(), "a tile is all halo");
-  require(StreamLayout(chain, schedule).words() * schedule.group_size() <= max_tile_numbers, "a stream holds too much");
+  require(StreamLayout(chain, schedule).words() * schedule.group_size() <= max_tile_numbers,
+          "a stream holds too much");
 }
 
 }  // namespace

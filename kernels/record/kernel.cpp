@@ -11,7 +11,8 @@ std::int64_t Kernel::plane_size(const Store& store) const {
   if (store.uniform) return 1;
   if (stores_terms(store)) return reduction->extents.count();
   if (schedule.scheme != Scheme::Tree) return domain.count();
-  return domain.count() * ir::tree::block_count(reduction->extents) * (schedule.spreads_terms() ? ir::tree::lanes : 1);
+  return domain.count() * ir::tree::block_count(reduction->extents) *
+         (schedule.spreads_terms() ? ir::tree::lanes : 1);
 }
 
 std::set<ir::Scalar> Kernel::store_types() const {
@@ -45,8 +46,9 @@ std::string describe(const Record& record) {
   const Kernel& kernel = record.kernel;
   const Schedule& schedule = kernel.schedule;
   const bool is_flat = schedule.is_stencil() && kernel.domain[1] == 1;
-  std::string text = fmt::format("{} over {}", entry_name(kernel),
-                                 to_string(is_flat ? Shape{kernel.domain[0], kernel.domain[2]} : kernel.extents()));
+  std::string text =
+      fmt::format("{} over {}", entry_name(kernel),
+                  to_string(is_flat ? Shape{kernel.domain[0], kernel.domain[2]} : kernel.extents()));
   if (schedule.steps > 1) text += fmt::format(", up to {} steps a launch", schedule.steps);
   if (schedule.scheme == Scheme::Map || schedule.is_stencil()) {
     const Shape cells = schedule.scheme == Scheme::Map || is_flat

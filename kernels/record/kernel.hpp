@@ -49,16 +49,16 @@ struct Schedule {
   std::int32_t phases_per_trade = 1;
   /// Stream: the layers in one turn of its loop. They are asked for together, a turn ahead.
   std::int32_t unrolled = 1;
-  /// Tile and Stream: the most registers that NVIDIA's compiler may give a work-item, which decides how many groups
-  /// share a compute unit. 0 leaves it free.
+  /// Tile and Stream: the most registers that NVIDIA's compiler may give a work-item, which decides how many
+  /// groups share a compute unit. 0 leaves it free.
   std::int32_t registers = 0;
   /// The fields are too large for a CPU's cache, so a stencil asks for its next rows ahead of time, and a map
   /// that turns writes past the cache.
   bool exceeds_cache = false;
   /// Map: it reads columns, so it computes squares of cells along them and turns those.
   bool turns = false;
-  /// Map, and a Tree that spreads its terms: the groups run from last to first, and so start on what the kernel
-  /// before has left in the cache.
+  /// Map, and a Tree that spreads its terms: the groups run from last to first, and so start on what the
+  /// kernel before has left in the cache.
   bool backwards = false;
   /// Scatter: the count of groups, and whether each gathers its totals in local memory first.
   std::int32_t groups = 1;

@@ -23,8 +23,12 @@ std::vector<std::set<Cell>> wanted_in_tile(const Stencil& stencil, const Schedul
 
 }  // namespace
 
-Exchange::Exchange(const ir::Expression& body, const Schedule& schedule, const std::vector<std::set<Cell>>& wanted)
-    : rows_(schedule.rows), columns_(schedule.columns), lanes_(block_lanes(schedule)), shuffles_(schedule.shuffles) {
+Exchange::Exchange(const ir::Expression& body, const Schedule& schedule,
+                   const std::vector<std::set<Cell>>& wanted)
+    : rows_(schedule.rows),
+      columns_(schedule.columns),
+      lanes_(block_lanes(schedule)),
+      shuffles_(schedule.shuffles) {
   for (const std::set<Cell>& cells : wanted) add_round(body, cells);
 }
 

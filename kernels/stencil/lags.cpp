@@ -11,7 +11,8 @@ Lags::Lags(const Stencil& stencil, Scheme scheme)
   const Kernel& kernel = stencil.kernel;
   for (std::size_t k = 0; k < kernel.stores.size(); ++k) {
     if (kernel.stores[k].uniform) continue;
-    (scheme == Scheme::Strip ? phases.back() : phases[stencil.phase(kernel.body.results[k])]).stores.push_back(k);
+    (scheme == Scheme::Strip ? phases.back() : phases[stencil.phase(kernel.body.results[k])])
+        .stores.push_back(k);
   }
   for (int phase = stencil.phase_count(); phase-- > 0;) trace(phase);
 
@@ -46,7 +47,8 @@ void Lags::trace(int number) {
     if (stencil_.is_trade(value) || is_given(value) ||
         (stencil_.phase(value) < number && !stencil_.is_cheap(value))) {
       phase.fetched.insert(value);
-      if (const Value held = fetch(value).value; !is_given(held)) phases[stencil_.phase(held)].kept.insert(held);
+      if (const Value held = fetch(value).value; !is_given(held))
+        phases[stencil_.phase(held)].kept.insert(held);
     } else {
       needed.insert(body[value].args.begin(), body[value].args.end());
     }

@@ -28,8 +28,8 @@ Stencil::Stencil(const Kernel& stencil_kernel) : kernel(stencil_kernel), interio
 }
 
 bool Stencil::is_cheap(ir::Value value) const {
-  return !ir::is_number(kernel.body[value].type) || is_uniform(value) ||
-         kernel.body[value].op == Op::Load || cost_from_memory_[value] <= most_cheap_cost;
+  return !ir::is_number(kernel.body[value].type) || is_uniform(value) || kernel.body[value].op == Op::Load ||
+         cost_from_memory_[value] <= most_cheap_cost;
 }
 
 std::optional<Plane> Stencil::find_plane(const ir::Instruction& instruction) const {
@@ -71,7 +71,8 @@ void Stencil::find_dependences() {
       cost += is_uniform(arg) ? 0 : cost_from_memory_[arg];
       std::ranges::transform(variation, variation_[arg], variation.begin(), std::logical_or());
     }
-    // What comes from beyond a tile's rim is rubbish, so cells along that axis no longer stand for each other.
+    // What comes from beyond a tile's rim is rubbish, so cells along that axis no longer stand for each
+    // other.
     for (std::size_t axis = 0; op == Op::Neighbour && axis < stencil_axes; ++axis)
       variation[axis] = variation[axis] || (data[axis] != 0 && !is_uniform(args[0]));
     variation_.push_back(variation);

@@ -52,7 +52,8 @@ StreamLayout::StreamLayout(const Chain& chain, const Schedule& schedule)
         Cell cell = source_of(phase, fetched, k / schedule.columns, k % schedule.columns);
         if (!holds(cell)) {
           from_others.insert(cell);
-          cell = {cell.value, modulo(cell.row, schedule.rows), modulo(cell.column, schedule.columns), cell.lag};
+          cell = {cell.value, modulo(cell.row, schedule.rows), modulo(cell.column, schedule.columns),
+                  cell.lag};
         }
         lags_of_vectors[{cell.value, cell.row, cell.column - modulo(cell.column, lanes)}].insert(cell.lag);
       }
@@ -77,7 +78,8 @@ void StreamLayout::add_round(std::size_t phase, const std::set<Cell>& cells) {
     return chain_.lags.is_given(cell.value) || cell.lag > chain_.lags.own_lag(cell.value) ||
            std::cmp_less(chain_.stencil.phase(cell.value), round_start_);
   };
-  if (!cells.empty() && (phases_in_round_ == schedule_.phases_per_trade || !std::ranges::all_of(cells, is_ready))) {
+  if (!cells.empty() &&
+      (phases_in_round_ == schedule_.phases_per_trade || !std::ranges::all_of(cells, is_ready))) {
     wanted.emplace_back();
     round_start_ = phase;
     phases_in_round_ = 0;

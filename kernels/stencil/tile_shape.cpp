@@ -13,8 +13,9 @@ TileShape::TileShape(const Stencil& stencil, const Schedule& schedule) {
   cells[block_row_axis(schedule)] = std::int64_t{schedule.rows} * schedule.group_rows;
   const std::int64_t repeats = schedule.scheme == Scheme::Stream ? 1 : schedule.steps;
   const int lanes = schedule.has_blocks() ? block_lanes(schedule) : schedule.lanes;
-  has_closed_rows = schedule.scheme == Scheme::Strip && kernel.wraps(2) && cells[2] >= kernel.domain[2] &&
-                    kernel.domain[2] >= round_up(std::max(stencil.reach[2].before, stencil.reach[2].after), lanes);
+  has_closed_rows =
+      schedule.scheme == Scheme::Strip && kernel.wraps(2) && cells[2] >= kernel.domain[2] &&
+      kernel.domain[2] >= round_up(std::max(stencil.reach[2].before, stencil.reach[2].after), lanes);
 
   for (std::size_t axis = 0; axis < stencil_axes; ++axis) {
     // Where a work-item loops, the schedule gives the useful cells, and the halo is added around them.
@@ -30,10 +31,14 @@ TileShape::TileShape(const Stencil& stencil, const Schedule& schedule) {
     const std::int64_t both = halo_before[axis] + round_up(repeats * reach.after, multiple);
     (is_looped ? whole : useful)[axis] += is_looped ? both : -both;
   }
+  // If it takes no more tiles, a halo beyond the edge puts the seams between sectors.
+  if (is_useful() && halo_before[2] % sector_floats != 0 && useful[2] % sector_floats == 0 &&
+      divide_up(kernel.domain[2], useful[2]) == count_along(kernel.domain, 2))
+    overhangs[2] = true;
 }
 
-bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const TileShape& shape, ir::Value value,
-                      std::int64_t row, std::int64_t column) {
+bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const TileShape& shape,
+                      ir::Value value, std::int64_t row, std::int64_t column) {
   const ir::Expression& body = stencil.kernel.body;
   if (body[value].op != ir::Op::Inside) return false;
   const std::size_t axis = stencil.varies_along(value, 2) ? 2 : block_row_axis(schedule);

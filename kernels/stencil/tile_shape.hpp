@@ -7,6 +7,9 @@
 
 namespace pinion::kernels {
 
+/// What a GPU writes to memory at once.
+inline constexpr std::int64_t sector_floats = 8;
+
 /// The cells of a work-group, of which the middle ones are still right after all of a launch's steps.
 struct TileShape {
   /// A Stream's `stencil` is that of all its steps.
@@ -34,13 +37,15 @@ struct TileShape {
 };
 
 /// The axis along which the rows of a work-item's block lie.
-inline std::size_t block_row_axis(const Schedule& schedule) { return schedule.scheme == Scheme::Tile ? 0 : 1; }
+inline std::size_t block_row_axis(const Schedule& schedule) {
+  return schedule.scheme == Scheme::Tile ? 0 : 1;
+}
 /// The width of a block's loads and stores.
 int block_lanes(const Schedule& schedule);
 
 /// Whether `value` is a test of a neighbour's position that holds at this cell of every work-item's block.
 /// Tiles start at regular intervals, so only a few of its cells can ever lie at an edge of the grid.
-bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const TileShape& shape, ir::Value value,
-                      std::int64_t row, std::int64_t column);
+bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const TileShape& shape,
+                      ir::Value value, std::int64_t row, std::int64_t column);
 
 }  // namespace pinion::kernels

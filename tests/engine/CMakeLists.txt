@@ -11,7 +11,7 @@ pinion_test(engine_tests USES pinion_engine
 pinion_test(host_tests SOURCES background_test.cpp port_test.cpp user_operator_test.cpp)
 pinion_test(tuning_tests USES pinion_engine SOURCES profile_test.cpp tuner_test.cpp tuning_logic_test.cpp)
 target_link_libraries(tuning_tests PRIVATE nlohmann_json::nlohmann_json)
-pinion_test(schedule_tests USES pinion_engine SOURCES schedule_test.cpp $<TARGET_OBJECTS:random_graph>)
+pinion_test(schedule_tests USES pinion_engine SOURCES pipeline_test.cpp schedule_test.cpp $<TARGET_OBJECTS:random_graph>)
 
 # Oclgrind exits with 0 whatever it finds, so its output decides. It misreads some optimised vector code.
 find_program(OCLGRIND oclgrind REQUIRED)

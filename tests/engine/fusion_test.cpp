@@ -56,6 +56,18 @@ TEST(TimeFusion, TakesStagesMasksParametersAndAClock) {
   EXPECT_EQ(launches_of(g, 12, four_steps()), 3);
 }
 
+TEST(TimeFusion, TakesThreeAxesVectorsNoiseAndStages) {
+  Graph g;
+  const Shape grid = {12, 21, 26};
+  const Field e = random_state(g, "e", grid, {3});
+  const Field h = random_state(g, "h", grid);
+  const Field next_e = e + 0.1 * forward_gradient(h);
+  e.next(next_e);
+  h.next(h + 0.1 * backward_divergence(next_e) + 0.01 * g.uniform(grid, 1));
+  for (const Schedules schedules : {Schedules::Gpu, Schedules::Cpu})
+    EXPECT_EQ(launches_of(g, 8, with_schedules(schedules, 3)), 3);
+}
+
 TEST(TimeFusion, TakesManyFields) {
   Graph g;
   std::vector<Field> states;
@@ -137,7 +149,7 @@ TEST(Grouping, FusesProducersIntoAStencilAndOutputsTogether) {
   const Field v = random_state(g, "v", {5, 6, 40});
   u.next(u + 0.1 * laplacian(u * v, Border::Clamp));
   v.next(v - 0.1 * shift(u + 1, {1, 0, -1}, Border::Cyclic));
-  EXPECT_EQ(launches_of(g, 3), 3);
+  EXPECT_EQ(launches_of(g, 3, without({"pipelines", "time-fusion"})), 3);
 }
 
 TEST(Grouping, FusesProducersIntoReductionsAndReductionsTogether) {
@@ -151,9 +163,19 @@ TEST(Grouping, StoresWhatIsCostlyToComputeAgain) {
   Graph g;
   const Field u = random_state(g, "u", {4, 5, 20});
   u.next(u + 0.1 * laplacian(sqrt(u) / (1 + u), Border::Clamp));
-  Machine machine = compile(g);
+  Machine machine = compile(g, without({"pipelines", "time-fusion"}));
   EXPECT_EQ(launches_for(machine, 1), 2);
   EXPECT_THAT(explain(machine), HasSubstr("costs less than computing it 7 times over"));
+}
+
+TEST(Grouping, ComputesOnlyThePointsThatSurviveDownsampling) {
+  Graph g;
+  const Field u = random_state(g, "u", {37, 50});
+  const Array taps({5}, std::vector{0.1F, 0.2F, 0.4F, 0.2F, 0.1F});
+  const Field coarse = random_state(g, "coarse", {19, 25});
+  u.next(u + trim(upsample(coarse), u.grid()));
+  coarse.next(downsample(convolve_separable(u, taps, taps, Border::Mirror)));
+  EXPECT_EQ(launches_of(g, 1), 2);
 }
 
 TEST(Grouping, KeepsWithinTheDevicesCountOfArguments) {
@@ -194,6 +216,35 @@ TEST(Feedback, StatesMaySwapShiftAndShareAValue) {
   random_state(g, "d", {7, 9}).next(moved);
   EXPECT_TRUE(runs_like_interpreter(g, four_steps()));
   EXPECT_TRUE(runs_like_interpreter(g, without({"time-fusion"})));
+}
+
+TEST(Feedback, ADelayLineCostsNoCopy) {
+  Graph g;
+  const Field u = random_state(g, "u", {7, 9});
+  Field last = u;
+  for (const char* name : {"one", "two", "three"}) {
+    const Field older = random_state(g, name, {7, 9});
+    older.next(last);
+    last = older;
+  }
+  u.next(0.5 * flip(last) + u);
+  g.probe("sum", field_reduce_sum(u * last));
+  plan::Plan plan = plan_for(g);
+  ASSERT_EQ(plan.sections[plan::Step].size(), 1);
+  EXPECT_EQ(plan.kernels[plan.sections[plan::Step][0].kernel].kernel.outputs.size(), 1);
+  EXPECT_TRUE(runs_like_interpreter(g));
+}
+
+TEST(Feedback, StatesThatOnlyTradePlacesLaunchNothing) {
+  Graph g;
+  const Field a = random_state(g, "a", {7, 9});
+  const Field b = random_state(g, "b", {7, 9});
+  const Field c = random_state(g, "c", {7, 9});
+  a.next(b);
+  b.next(c);
+  c.next(a);
+  EXPECT_EQ(launches_of(g, 7, without({"time-fusion"})), 0);
+  EXPECT_TRUE(runs_like_interpreter(g, four_steps()));
 }
 
 }  // namespace

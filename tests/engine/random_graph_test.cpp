@@ -19,8 +19,9 @@ std::uint64_t seed_for(int number) {
 class RandomGraph : public ::testing::TestWithParam<int> {};
 
 TEST_P(RandomGraph, FusedThroughTimeMatchesTheInterpreter) {
-  const std::array<Shape, 12> grids = {Shape{1, 1}, {1, 7},    {9, 1},     {2, 3}, {5, 4}, {16, 16},
-                                       {33, 47},    {70, 131}, {131, 260}, {1},    {1031}, {67, 100}};
+  const std::array<Shape, 15> grids = {Shape{1, 1}, {1, 7},    {9, 1},    {2, 3},       {5, 4},
+                                       {16, 16},    {33, 47},  {70, 131}, {131, 260},   {1},
+                                       {1031},      {67, 100}, {2, 3, 5}, {19, 30, 45}, {9, 1, 70}};
   const Graph graph = random_graph(seed_for(GetParam()), grids[GetParam() % grids.size()], Reads::Nearby);
   const int steps = 2 + GetParam() % 5;
   for (const Schedules schedules : {Schedules::Gpu, Schedules::Cpu}) {
@@ -39,7 +40,7 @@ TEST_P(RandomGraph, AnyGraphMatchesTheInterpreter) {
       {0, 1, 3}));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeded, RandomGraph, ::testing::Range(0, 24));
+INSTANTIATE_TEST_SUITE_P(Seeded, RandomGraph, ::testing::Range(0, 30));
 
 /// Chance may miss a rare family, so each also has a graph of its own.
 class EachFamily : public ::testing::TestWithParam<int> {};

@@ -18,11 +18,11 @@ using kernels::Scheme;
 
 /// The plan with the wanted shape for its stride, made shallower or larger as far as its halo demands.
 plan::Plan reshaped(const Graph& graph, Schedule wanted) {
-  plan::Plan plan =
-      plan_for(graph, with_schedules(wanted.has_blocks() ? Schedules::Gpu : Schedules::Cpu, 2));
+  plan::Plan plan = plan_for(graph, with_schedules(wanted.has_blocks() ? Schedules::Gpu : Schedules::Cpu, 2));
   kernels::Kernel kernel = stride_record(plan).kernel;
   const auto shape = [&] {
-    return kernels::TileShape(kernels::Chain(kernel, wanted.scheme == Scheme::Stream ? wanted.steps : 1).stencil, wanted);
+    return kernels::TileShape(
+        kernels::Chain(kernel, wanted.scheme == Scheme::Stream ? wanted.steps : 1).stencil, wanted);
   };
   wanted.maths_lanes = plan.target.maths_lanes;
   wanted.shuffles = wanted.shuffles && plan.target.has_nvidia_extras;
@@ -71,11 +71,16 @@ Schedule stream(Schedule block, int layers, bool loads_neighbours, int phases_pe
 }
 
 const std::vector<Schedule>& shapes() {
-  static const std::vector<Schedule> all = {tile(3, 4, 4, 4, 8, true),  tile(2, 3, 2, 5, 7, false),
-                                            tile(4, 8, 4, 2, 4, false), tile(2, 1, 1, 8, 16, true),
-                                            strip(3, 11, 16, 4, true),  strip(4, 5, 8, 8, false),
- strip(3, 7, 128, 16, true), stream(tile(3, 2, 4, 8, 4, true), 9, false, 2, 1), stream(tile(2, 1, 4, 5, 3, false), 6, true, 1, 2),
- stream(tile(4, 3, 2, 4, 8, true), 40, true, 9, 1)};
+  static const std::vector<Schedule> all = {tile(3, 4, 4, 4, 8, true),
+                                            tile(2, 3, 2, 5, 7, false),
+                                            tile(4, 8, 4, 2, 4, false),
+                                            tile(2, 1, 1, 8, 16, true),
+                                            strip(3, 11, 16, 4, true),
+                                            strip(4, 5, 8, 8, false),
+                                            strip(3, 7, 128, 16, true),
+                                            stream(tile(3, 2, 4, 8, 4, true), 9, false, 2, 1),
+                                            stream(tile(2, 1, 4, 5, 3, false), 6, true, 1, 2),
+                                            stream(tile(4, 3, 2, 4, 8, true), 40, true, 9, 1)};
   return all;
 }
 
@@ -163,8 +168,8 @@ TEST_P(EachShapeWithLayers, RunsAWideWaveWithASourceAndCoefficients) {
   const Border border = GetParam() % 2 == 0 ? Border::Cyclic : Border::Zero;
   const Field u = random_state(g, "u", grid);
   const Field before = random_state(g, "before", grid);
-  const Field wide = shift(u, {3, 0, 0}, border) + shift(u, {-2, 0, 0}, border) + shift(u, {0, -2, 0}, border) +
-                     shift(u, {0, 0, 3}, border);
+  const Field wide = shift(u, {3, 0, 0}, border) + shift(u, {-2, 0, 0}, border) +
+                     shift(u, {0, -2, 0}, border) + shift(u, {0, 0, 3}, border);
   const Field source = where(g.coordinate(grid, 0) == g.step_number(), g.coordinate(grid, 1), 0);
   u.next(u - before + 0.1 * g.constant(random_array({grid, {}}, 1)) * wide + source);
   before.next(u);

@@ -21,7 +21,8 @@ struct Estimate {
 /// estimates only rank choices that give the same bits.
 struct CostModel {
   /// The stencil schedules that fit on chip, at each of `depths` in time, which ascend.
-  std::vector<Estimate> (*stencils)(const kernels::Kernel&, const plan::Target&, const std::vector<int>& depths);
+  std::vector<Estimate> (*stencils)(const kernels::Kernel&, const plan::Target&,
+                                    const std::vector<int>& depths);
   double (*map_seconds)(const kernels::Kernel&, const plan::Target&);
 };
 

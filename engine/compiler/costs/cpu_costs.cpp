@@ -43,7 +43,7 @@ class StripCosts {
                       .exceeds_cache = !is_cached_};
     // A driver adds a little of its own to a kernel's local memory.
     const std::int64_t most_bytes =
-        std::max(std::min(safe_ring_bytes, target_.local_bytes - 1024), target_.local_bytes * (getenv("RING") ? atoi(getenv("RING")) : 50) / 100);
+        std::max(std::min(safe_ring_bytes, target_.local_bytes - 1024), target_.local_bytes / 2);
     for (const std::int64_t columns : even_parts(2, schedule.lanes, 4096)) {
       for (const std::int64_t rows : even_parts(1, 1, 256)) {
         schedule.columns = static_cast<int>(columns);
@@ -54,7 +54,8 @@ class StripCosts {
         const std::int64_t tiles = shape.count_along(domain_, 1) * shape.count_along(domain_, 2);
         std::set<std::int64_t> lengths;
         for (const std::int64_t strips_per_core : {1, 2, 3, 4, 6, 8, 16}) {
-          const std::int64_t parts = std::max<std::int64_t>(1, strips_per_core * target_.compute_units / tiles);
+          const std::int64_t parts =
+              std::max<std::int64_t>(1, strips_per_core * target_.compute_units / tiles);
           lengths.insert(std::min<std::int64_t>(divide_up(domain_[0], parts), 1 << 20));
         }
         for (const std::int64_t layers : lengths) {
@@ -78,13 +79,14 @@ class StripCosts {
 
   double seconds(const Schedule& schedule, double ring_bytes) const {
     const kernels::TileShape shape(stencil_, schedule);
-    const double per_vector = work_.arithmetic * vector_operation_seconds +
-                              ring_accesses_ * ring_access_seconds * (ring_bytes > first_cache_bytes ? 1.2 : 1);
+    const double per_vector =
+        work_.arithmetic * vector_operation_seconds +
+        ring_accesses_ * ring_access_seconds * (ring_bytes > first_cache_bytes ? 1.2 : 1);
     // What a level computes narrows from the whole to the useful part.
     const auto mean = [&](std::size_t axis) { return (shape.whole[axis] + shape.useful[axis]) / 2.0; };
-    const double computing =
-        schedule.steps * mean(0) *
-        (mean(1) * (per_vector * shape.whole[2] / schedule.lanes + row_seconds) + ring_accesses_ * ring_layer_seconds);
+    const double computing = schedule.steps * mean(0) *
+                             (mean(1) * (per_vector * shape.whole[2] / schedule.lanes + row_seconds) +
+                              ring_accesses_ * ring_layer_seconds);
     const double rows = mean(0) * mean(1);
     const double moving = (rows * 4 * words_moved_ * shape.whole[2] + ring_bytes) /
                               (is_cached_ ? cache_bytes_per_second : memory_bytes_per_second) +

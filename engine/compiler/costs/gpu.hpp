@@ -21,7 +21,9 @@ inline constexpr double access_cost = 2.7;
 inline constexpr std::int64_t most_tile_instructions = 6000;
 static_assert(most_tile_instructions <= kernels::max_tile_instructions);
 
-inline std::int64_t most_registers(const plan::Target& target) { return target.has_nvidia_extras ? 256 : 128; }
+inline std::int64_t most_registers(const plan::Target& target) {
+  return target.has_nvidia_extras ? 256 : 128;
+}
 
 /// The time for work that overlaps: the sum at a `degree` of 1, and nearer the longest the higher it is.
 double overlapped(std::initializer_list<double> times, double degree);
@@ -31,7 +33,8 @@ double overlapped(std::initializer_list<double> times, double degree);
 std::int64_t fit_group(kernels::Schedule& schedule, const kernels::Exchange& exchange, std::int64_t registers,
                        const plan::Target& target);
 
-std::vector<Estimate> tiles(const kernels::Kernel& kernel, const plan::Target& target, const std::vector<int>& depths);
+std::vector<Estimate> tiles(const kernels::Kernel& kernel, const plan::Target& target,
+                            const std::vector<int>& depths);
 std::vector<Estimate> streams(const kernels::Kernel& kernel, const plan::Target& target,
                               const std::vector<int>& depths);
 

@@ -25,10 +25,12 @@ double map_seconds(const kernels::Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
   // Neighbours along a row share their vectors of 4.
   const double loads = work.loaded_rows + (work.loads - work.loaded_rows) / 4;
-  const double issuing =
-      work.points * (work.arithmetic + access_cost * loads) / (32 * warps_issued_per_cycle * cycles_per_second);
-  const double from_cache = work.points * 4 * (work.loaded_rows + std::ssize(kernel.stores)) / cache_bytes_per_second;
-  return launch_seconds + overlapped({work.bytes / bytes_per_second, from_cache, issuing}, 3) / target.compute_units;
+  const double issuing = work.points * (work.arithmetic + access_cost * loads) /
+                         (32 * warps_issued_per_cycle * cycles_per_second);
+  const double from_cache =
+      work.points * 4 * (work.loaded_rows + std::ssize(kernel.stores)) / cache_bytes_per_second;
+  return launch_seconds +
+         overlapped({work.bytes / bytes_per_second, from_cache, issuing}, 3) / target.compute_units;
 }
 
 }  // namespace
@@ -49,12 +51,13 @@ std::int64_t fit_group(kernels::Schedule& schedule, const kernels::Exchange& exc
   // Each scheduler has its own registers.
   const std::int64_t warps = divide_up(schedule.group_size(), 32);
   const std::int64_t per_scheduler = unit_registers / schedulers / 32;
-  const std::int64_t most_warps = per_scheduler / round_up(std::max<std::int64_t>(registers, 48), 8) * schedulers;
-  const std::int64_t resident = std::min(
-      {most_warps / warps, unit_local_bytes / (local_bytes + 1024), unit_work_items / (32 * warps), unit_groups});
+  const std::int64_t most_warps =
+      per_scheduler / round_up(std::max<std::int64_t>(registers, 48), 8) * schedulers;
+  const std::int64_t resident = std::min({most_warps / warps, unit_local_bytes / (local_bytes + 1024),
+                                          unit_work_items / (32 * warps), unit_groups});
   if (target.has_nvidia_extras && resident > 0) {
-    schedule.registers =
-        static_cast<int>(std::min<std::int64_t>(255, per_scheduler / divide_up(resident * warps, schedulers) / 8 * 8));
+    schedule.registers = static_cast<int>(
+        std::min<std::int64_t>(255, per_scheduler / divide_up(resident * warps, schedulers) / 8 * 8));
   }
   return resident;
 }

@@ -7,8 +7,6 @@
 #include "stencil/stream_layout.hpp"
 #include "stencil/tile_shape.hpp"
 
-std::vector<std::vector<double>>* g_features;  // TEMP
-
 namespace pinion::compiler::gpu {
 namespace {
 
@@ -17,35 +15,50 @@ using kernels::StreamLayout;
 
 constexpr int most_steps = 6;
 
-// The weights were fitted to rank about 2,000 timed streams of eight models.
-// WEIGHTS
-constexpr double fresh_registers = 0.42;
-constexpr double traded_registers = 0.44;
-constexpr double spare_registers = 3.2;
-constexpr double spill_cost = 20;
-constexpr double serial_cost = 5.9;
-constexpr double select_cost = 0.93;
-constexpr double rim_select_cost = 0.4;
-constexpr double move_cost = 1;
-constexpr double trade_cost = 0.21;
-constexpr double vector_cost = 7;
-constexpr double wrapped_word_cost = 28;
-constexpr double loop_cost = 3.7;
-constexpr double barrier_cost = 28;
-constexpr double cached_instructions = 2500;
-constexpr double uncached_share = 1.1;
-constexpr double issue_warps = 1.3;
-constexpr double own_word_cycles = 0.26;
-constexpr double neighbour_word_cycles = 0.79;
-constexpr double trade_warps = 3.4;
+// The weights were fitted to rank about 1,000 timed streams of seven models.
+
+// Registers, beside those that hold layers.
+constexpr double fresh_registers = 1.4;
+constexpr double traded_registers = 0.33;
+constexpr double spare_registers = 19.6;
+/// A schedule may lack this many, as the estimate is rough and a few spills cost little.
+constexpr double most_spilt = 16;
+
+// In instructions.
+constexpr double spill_cost = 9.2;
+constexpr double serial_cost = 2.7;
+constexpr double select_cost = 0.79;
+constexpr double rim_select_cost = 0.82;
+constexpr double move_cost = 1.2;
+constexpr double trade_cost = 0.38;
+constexpr double vector_cost = 4;
+constexpr double wrapped_word_cost = 28;  ///< Where the ends of a row meet within a vector.
+constexpr double loop_cost = 7.7;
+constexpr double barrier_cost = 13;
+/// Each further length of the instruction cache slows a loop by a share.
+constexpr double cached_instructions = 980;
+constexpr double uncached_share = 0.044;
+
+// Beside a traded word's one cycle.
+constexpr double own_word_cycles = 0.46;
+constexpr double neighbour_word_cycles = 1.3;
 constexpr double memory_cycles = 1300;
-constexpr double halo_share = 0.037;
-constexpr double neighbour_share = 0.019;
-constexpr double wasted_columns = 4.3;
-constexpr double memory_gain = 1.02;
-constexpr double inner_overlap = 3.5;
-constexpr double outer_overlap = 2.8;
-// END
+/// The warps that it takes to hide latency.
+constexpr double issue_warps = 1.6;
+constexpr double trade_warps = 2.2;
+
+// Memory: the shares of halos and neighbours that miss the cache, and what the ends of a tile's rows waste.
+constexpr double halo_share = 0.069;
+constexpr double neighbour_share = 0.017;
+constexpr double wasted_columns = 5;
+constexpr double split_columns = 20;
+constexpr double memory_gain = 1.04;
+
+/// See `overlapped`.
+constexpr double inner_overlap = 3.3;
+constexpr double outer_overlap = 3.3;
+/// For rows that straddle warps.
+constexpr double ragged_share = 0.067;
 
 /// What one work-item does for one layer, in words and instructions.
 struct Layer {
@@ -67,7 +80,8 @@ struct Layer {
 
 class StreamCosts {
  public:
-  StreamCosts(const kernels::Kernel& kernel, const plan::Target& target, int steps, std::vector<Estimate>& found)
+  StreamCosts(const kernels::Kernel& kernel, const plan::Target& target, int steps,
+              std::vector<Estimate>& found)
       : chain_(kernel, steps),
         work_(chain_.stencil),
         one_step_(kernels::Stencil(kernel)),
@@ -97,18 +111,20 @@ class StreamCosts {
  private:
   /// False if the block is too large.
   bool consider_block(Schedule schedule) {
-    if (one_step_.length * steps_ * schedule.rows * schedule.columns * schedule.unrolled > most_tile_instructions)
+    if (one_step_.length * steps_ * schedule.rows * schedule.columns * schedule.unrolled >
+        most_tile_instructions)
       return false;
     for (const int phases : {64, 2}) {
       schedule.phases_per_trade = phases;
       const StreamLayout layout(chain_, schedule);
       Layer layer = layer_of(layout, schedule);
-      if (layer.registers(schedule) > most_registers(target_)) return false;
+      if (layer.registers(schedule) - most_spilt > most_registers(target_)) return false;
       for (const bool shuffles : {true, false}) {
         if (shuffles && !target_.has_nvidia_extras) continue;
         schedule.shuffles = shuffles;
         const kernels::Exchange exchange(chain_.kernel.body, schedule, layout.wanted);
-        layer.barriers = std::ranges::count_if(exchange.rounds, [](const auto& round) { return !round.slots.empty(); });
+        layer.barriers =
+            std::ranges::count_if(exchange.rounds, [](const auto& round) { return !round.slots.empty(); });
         layer.trade_instructions = exchange.instructions;
         layer.trade_words = exchange.words;
         consider_groups(schedule, exchange, layer, layout.words());
@@ -134,20 +150,22 @@ class StreamCosts {
     return layer;
   }
 
-  /// In work-items. Shuffles need a row within one warp. Without them any width will do, so it is fitted to the
-  /// grid.
+  /// In work-items. Shuffles need a row within one warp. Without them any width will do, so it is fitted to
+  /// the grid.
   std::set<std::int64_t> widths(const Schedule& schedule) const {
     if (schedule.shuffles) return {8, 16, 32};
     const std::int64_t halos = kernels::TileShape(chain_.stencil, schedule).halos(2);
     std::set<std::int64_t> widths;
     for (const std::int64_t about : {12, 18, 26, 36, 68}) {
-      const std::int64_t across = divide_up(domain_[2], std::max<std::int64_t>(1, about * schedule.columns - halos));
+      const std::int64_t across =
+          divide_up(domain_[2], std::max<std::int64_t>(1, about * schedule.columns - halos));
       widths.insert(divide_up(divide_up(domain_[2], across) + halos, schedule.columns));
     }
     return widths;
   }
 
-  void consider_groups(Schedule schedule, const kernels::Exchange& exchange, const Layer& layer, std::int64_t words) {
+  void consider_groups(Schedule schedule, const kernels::Exchange& exchange, const Layer& layer,
+                       std::int64_t words) {
     for (const std::int64_t width : widths(schedule)) {
       for (const int size : {128, 256, 384, 512, 640}) {
         schedule.group_columns = static_cast<int>(width);
@@ -155,25 +173,21 @@ class StreamCosts {
         schedule.layers = 1;
         kernels::TileShape shape(chain_.stencil, schedule);
         if (!shape.is_useful() || words * schedule.group_size() > kernels::max_tile_numbers) continue;
-        const std::int64_t resident = fit_group(schedule, exchange, std::lround(layer.registers(schedule)), target_);
+        const std::int64_t resident =
+            fit_group(schedule, exchange, std::lround(layer.registers(schedule) - most_spilt), target_);
         if (resident == 0) continue;
         // Only the best length is offered, as it follows from how the groups fill the device.
         const std::int64_t tiles = shape.count_along(domain_, 1) * shape.count_along(domain_, 2);
         std::optional<Estimate> best;
         for (const std::int64_t waves : {1, 2, 3, 4, 6}) {
-          const std::int64_t parts = std::max<std::int64_t>(1, waves * resident * target_.compute_units / tiles);
+          const std::int64_t parts =
+              std::max<std::int64_t>(1, waves * resident * target_.compute_units / tiles);
           schedule.layers = static_cast<int>(std::min<std::int64_t>(divide_up(domain_[0], parts), 1 << 20));
           shape.whole[0] += schedule.layers - std::exchange(shape.useful[0], schedule.layers);
           const double time = seconds(schedule, shape, layer, resident);
           if (!best || time < best->seconds) best = {schedule, time};
         }
         found_.push_back(*best);
-        if (g_features) { // TEMP
-          kernels::TileShape shape(chain_.stencil, best->schedule); const double cells = schedule.rows * schedule.columns;
-          g_features->push_back({layer.held, layer.own_loads, layer.neighbour_loads, layer.fresh, layer.stores, layer.barriers, layer.trade_instructions, layer.trade_words,
-            cells * work_.arithmetic, cells * work_.serial_arithmetic, cells * work_.border_selects, double(resident), double(shape.count(domain_)), double(shape.whole[0]),
-            double(shape.useful[0]), double(shape.useful[1]), double(shape.useful[2]), double(shape.whole[1]), double(shape.whole[2]), double(one_step_.loaded_words), double(one_step_.stored_words), double(domain_.count())});
-        } // END TEMP
       }
     }
   }
@@ -184,13 +198,23 @@ class StreamCosts {
     const int lanes = block_lanes(schedule);
     const double rim = 1.0 / schedule.rows + 1.0 / schedule.columns;
     const bool has_wrapped_vectors = chain_.kernel.wraps(2) && domain_[2] % lanes != 0;
-    const double count =
-        cells * (work_.arithmetic + serial_cost * work_.serial_arithmetic +
-                 (select_cost + rim_select_cost * rim) * work_.border_selects) +
-        move_cost * layer.held / schedule.unrolled + trade_cost * layer.trade_instructions +
-        vector_cost * (layer.loads() + layer.stores) / lanes + (has_wrapped_vectors ? wrapped_word_cost * layer.loads() : 0) +
-        loop_cost + barrier_cost * layer.barriers * (schedule.double_buffered ? 1 : 2) + spill_cost * spilt;
+    const double count = cells * (work_.arithmetic + serial_cost * work_.serial_arithmetic +
+                                  (select_cost + rim_select_cost * rim) * work_.border_selects) +
+                         move_cost * layer.held / schedule.unrolled + trade_cost * layer.trade_instructions +
+                         vector_cost * (layer.loads() + layer.stores) / lanes +
+                         (has_wrapped_vectors ? wrapped_word_cost * layer.loads() : 0) + loop_cost +
+                         barrier_cost * layer.barriers * (schedule.double_buffered ? 1 : 2) +
+                         spill_cost * spilt;
     return count * (1 + uncached_share * std::max(0.0, count * schedule.unrolled / cached_instructions - 1));
+  }
+
+  /// Of the seams between tiles, those where two groups write to one sector of memory.
+  double split_share(const kernels::TileShape& shape) const {
+    const std::int64_t sector = kernels::sector_floats / (chain_.kernel.uses_float64() ? 2 : 1);
+    int split = 0;
+    for (int seam = 1; seam <= sector; ++seam)
+      split += (shape.origin(2) + shape.halo_before[2] + seam * shape.useful[2]) % sector != 0 ? 1 : 0;
+    return 1.0 * split / sector;
   }
 
   double seconds(const Schedule& schedule, const kernels::TileShape& shape, const Layer& layer,
@@ -199,21 +223,27 @@ class StreamCosts {
     const double waves = divide_up(per_unit, most_resident);
     const double warps = per_unit / waves * divide_up(schedule.group_size(), 32);
     const double layers = shape.whole[0] + 1.5 * schedule.unrolled;
-    const double spilt = schedule.registers == 0 ? 0 : std::max(0.0, layer.registers(schedule) + 16 - schedule.registers);
-    const double issuing = instructions(schedule, layer, spilt) * (warps + issue_warps) / warps_issued_per_cycle;
+    const double spilt =
+        schedule.registers == 0 ? 0 : std::max(0.0, layer.registers(schedule) - schedule.registers);
+    const double issuing =
+        instructions(schedule, layer, spilt) * (warps + issue_warps) / warps_issued_per_cycle;
     const double trading = (layer.trade_words + own_word_cycles * (layer.own_loads + layer.stores) +
                             neighbour_word_cycles * layer.neighbour_loads) *
                            (warps + trade_warps);
     const double computing =
-        waves * layers * overlapped({issuing, trading, memory_cycles / schedule.unrolled}, inner_overlap) / cycles_per_second;
+        waves * layers * overlapped({issuing, trading, memory_cycles / schedule.unrolled}, inner_overlap) /
+        cycles_per_second;
 
     // Most halos come from the cache.
     const double halos = 1.0 * shape.whole[1] * shape.whole[2] / (shape.useful[1] * shape.useful[2]) - 1;
-    const double loaded = one_step_.loaded_words * layers / shape.useful[0] *
-                          (1 + halo_share * halos + neighbour_share * layer.neighbour_loads / std::max(1.0, layer.own_loads));
-    const double moving = 4 * (loaded + one_step_.stored_words) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
+    const double loaded =
+        one_step_.loaded_words * layers / shape.useful[0] *
+        (1 + halo_share * halos + neighbour_share * layer.neighbour_loads / std::max(1.0, layer.own_loads));
+    const double stored = one_step_.stored_words * (1 + split_columns * split_share(shape) / shape.useful[2]);
+    const double moving = 4 * (loaded + stored) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
                           (memory_gain * bytes_per_second * target_.compute_units);
-    return overlapped({computing, moving}, outer_overlap) + launch_seconds;
+    return overlapped({computing, moving}, outer_overlap) * (schedule.shuffles ? 1 : 1 + ragged_share) +
+           launch_seconds;
   }
 
   kernels::Chain chain_;

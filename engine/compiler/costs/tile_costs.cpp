@@ -34,7 +34,8 @@ class TileCosts {
     const std::int64_t cells = std::int64_t{rows} * columns;
     // Addresses and the like, and the rows that a step works on at once.
     const std::int64_t in_flight = std::min(cells, 8 * std::min<std::int64_t>(work_.live_words, 2));
-    const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1) + std::max<std::int64_t>(0, work_.window_words - small_window);
+    const std::int64_t temporaries = 24 + in_flight * (stencil_.kernel.uses_float64() ? 3 : 1) +
+                                     std::max<std::int64_t>(0, work_.window_words - small_window);
     const std::int64_t registers = round_up(work_.live_words * cells + temporaries, 8);
     if (registers > most_registers(target_)) return;
     if (cells > 1 && cells * work_.length > most_tile_instructions) return;
@@ -84,8 +85,7 @@ class TileCosts {
     const double warps = resident * schedule.group_size() / 32;
     const double words_moved = work_.loaded_words + work_.stored_words;
 
-    const bool has_slow_sides =
-        stencil_.kernel.wraps(2) || !kernels::Register{{}, domain}.rows_align_to(4);
+    const bool has_slow_sides = stencil_.kernel.wraps(2) || !kernels::Register{{}, domain}.rows_align_to(4);
     const double side_share = has_slow_sides ? std::min(1.0, 2.0 / shape.count_along(domain, 2)) : 0;
     const double per_row = access_cost + wrapped_access_cost * side_share * schedule.columns;
     const double per_item =

@@ -10,7 +10,8 @@ namespace {
 
 /// For each node, what it costs to compute from the states, if nothing else that changes goes into it and no
 /// other reduction or call.
-std::map<NodeId, std::int64_t> costs_from_states(const ir::Dataflow& graph, const std::vector<NodeId>& nodes) {
+std::map<NodeId, std::int64_t> costs_from_states(const ir::Dataflow& graph,
+                                                 const std::vector<NodeId>& nodes) {
   std::map<NodeId, std::int64_t> costs;
   std::set<NodeId> changing;
   for (const NodeId id : nodes) {
@@ -23,8 +24,8 @@ std::map<NodeId, std::int64_t> costs_from_states(const ir::Dataflow& graph, cons
     if (changes || graph.is_changing_state(id) || node.kind >= ir::Kind::Sensor) changing.insert(id);
     if (graph.is_changing_state(id)) costs[id] = cached_load_cost;
     if (changes && !node.call && std::ranges::all_of(inputs, is_plain)) {
-      costs[id] =
-          cone_cost(node, [&](NodeId input) { return costs.contains(input) ? costs.at(input) : cached_load_cost; });
+      costs[id] = cone_cost(
+          node, [&](NodeId input) { return costs.contains(input) ? costs.at(input) : cached_load_cost; });
     }
   }
   return costs;
@@ -47,7 +48,8 @@ void carry_reductions(Compilation& compilation) {
   for (const NodeId state : graph.changing_states()) later[state] = graph[state].next.value();
   for (const auto& [id, cost] : costs) {
     if (cost > round_trip_cost || !reduces_large_grid(graph[id], compilation.plan.target)) continue;
-    for (const NodeId part : dependencies.needed_by({id}, [&](NodeId input) { return !costs.contains(input); })) {
+    for (const NodeId part :
+         dependencies.needed_by({id}, [&](NodeId input) { return !costs.contains(input); })) {
       if (!costs.contains(part) || later.contains(part)) continue;
       ir::Node copy = graph[part];
       ir::replace_inputs(copy, [&](NodeId input) { return costs.contains(input) ? later.at(input) : input; });

@@ -30,8 +30,8 @@ Draft group_kernel(const ir::Dataflow& graph, const Group& group) {
   Draft draft{.outputs = group.stored};
   kernels::Kernel& kernel = draft.kernel;
   // A tree may store some of its terms as well.
-  const ir::Node& leader =
-      graph[*std::ranges::max_element(group.stored, {}, [&](NodeId id) { return graph[id].reduction.has_value(); })];
+  const ir::Node& leader = graph[*std::ranges::max_element(
+      group.stored, {}, [&](NodeId id) { return graph[id].reduction.has_value(); })];
   kernel.domain = domain_of(leader.type);
   kernel.reduction = kernel_reduction(leader);
   kernel.schedule.scheme = kernels::scheme_for(kernel.reduction);
@@ -42,10 +42,12 @@ Draft group_kernel(const ir::Dataflow& graph, const Group& group) {
   for (const NodeId id : group.stored) {
     std::int64_t plane = 0;
     const std::optional<ir::Reduction>& reduction = graph[id].reduction;
-    for (const Values& position : plane_positions(builder, graph[id], (reduction ? kernel.domain : kernel.extents()).rank())) {
-      kernel.stores.push_back({.output = static_cast<std::uint32_t>(kernel.outputs.size()),
-                               .plane = plane++,
-                               .combine = ir::is_tree(reduction) ? std::optional(reduction->combine) : std::nullopt});
+    for (const Values& position :
+         plane_positions(builder, graph[id], (reduction ? kernel.domain : kernel.extents()).rank())) {
+      kernel.stores.push_back(
+          {.output = static_cast<std::uint32_t>(kernel.outputs.size()),
+           .plane = plane++,
+           .combine = ir::is_tree(reduction) ? std::optional(reduction->combine) : std::nullopt});
       for (const ir::Value result : inliner.results_of(id, position)) results.push_back(result);
     }
     kernel.outputs.push_back(kernels::register_for(graph[id]));

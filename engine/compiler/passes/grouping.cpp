@@ -34,7 +34,8 @@ class SectionBuilder {
     for (const NodeId id : compilation_.hoisted) hoisted.push_back({id, compilation_.home(id)});
     plan.sections[plan::Prepare] = section(hoisted, false);
     std::vector<Result> carried;
-    for (const NodeId id : compilation_.carried) carried.push_back({graph_[id].initial, compilation_.home(id)});
+    for (const NodeId id : compilation_.carried)
+      carried.push_back({graph_[id].initial, compilation_.home(id)});
     plan.sections[plan::Carry] = section(carried, true);
     plan.sections[plan::Step] = section(step, true);
     for (const auto& [original, id] : compilation_.outputs) plan.fields[original] = readable(id);
@@ -70,7 +71,8 @@ class SectionBuilder {
     for (const NodeId state : graph_.changing_states()) {
       const NodeId next = graph_[state].next.value();
       if (fuse_ && graph_.is_changing_state(next) &&
-          kernels::register_for(graph_[next]) == kernels::register_for(graph_[state]) && givers.insert(next).second) {
+          kernels::register_for(graph_[next]) == kernels::register_for(graph_[state]) &&
+          givers.insert(next).second) {
         compilation_.plan.handovers.push_back({compilation_.home(next), compilation_.home(state)});
       } else {
         results.push_back({next, compilation_.home(state).spare()});

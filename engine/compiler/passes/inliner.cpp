@@ -29,8 +29,7 @@ void Inliner::attempt(const Instance& instance) {
   Values results = builder_.splice(
       graph_[instance.first].body, instance.second, [&](NodeId source, ir::Scalar type, const Values& at) {
         if (!members_.contains(source)) return draft_.load(builder_, graph_, source, at);
-        if (const auto found = written_.find({source, at}); found != written_.end())
-          return found->second[0];
+        if (const auto found = written_.find({source, at}); found != written_.end()) return found->second[0];
         if (std::ranges::none_of(at, [&](ir::Value index) { return needs_stand_in(index); }))
           wanted_.emplace_back(source, at);
         return builder_.load(stand_in, type, {builder_.index(stand_ins_++)});
@@ -42,9 +41,8 @@ void Inliner::attempt(const Instance& instance) {
 bool Inliner::needs_stand_in(ir::Value value) {
   while (needs_stand_in_.size() <= value) {
     const auto& [op, type, args, data] = builder_[static_cast<ir::Value>(needs_stand_in_.size())];
-    needs_stand_in_.push_back(
-        (op == ir::Op::Load && data[0] == stand_in) ||
-        std::ranges::any_of(args, [&](ir::Value arg) { return needs_stand_in_[arg]; }));
+    needs_stand_in_.push_back((op == ir::Op::Load && data[0] == stand_in) ||
+                              std::ranges::any_of(args, [&](ir::Value arg) { return needs_stand_in_[arg]; }));
   }
   return needs_stand_in_[value];
 }

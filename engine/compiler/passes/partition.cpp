@@ -12,7 +12,7 @@ namespace {
 
 /// Picking one plane out of interleaved ones.
 constexpr std::int64_t interleaved_load_cost = 16;
-constexpr std::int64_t most_repeats = 1 << 20;
+constexpr double most_repeats = 1 << 20;
 
 /// Walks from the results towards the sources, so that all of a node's readers are placed when its turn
 /// comes. Groups are layered by their distance from the results and read only deeper ones, so no cycle can
@@ -44,6 +44,7 @@ class Partitioner {
       const std::size_t home = open_group(id, 0);
       Uses with_store = uses;
       with_store[home].sites.insert(own_point);
+      with_store[home].repeats = std::max(with_store[home].repeats, 1.0);
       if (!why_stored(id, with_store)) {
         compute_in(id, with_store);
         return mark_stored(id, home, "nothing is left to compute after it");
@@ -73,7 +74,8 @@ class Partitioner {
 
   struct Use {
     std::set<Site> sites;
-    std::int64_t repeats = 1;  ///< How often each of the node's points is computed at each site.
+    /// How often each of the node's points is computed at each site. It is below 1 if its readers skip some.
+    double repeats = 0;
   };
   using Uses = std::map<std::size_t, Use>;
   using Shapes = std::tuple<std::vector<std::int64_t>, std::vector<std::int64_t>, ir::Op, ir::Order,
@@ -119,7 +121,7 @@ class Partitioner {
     const ir::Node& node = graph_[id];
     if (!fuse_) return "grouping is switched off";
     if (node.reduction) return fmt::format("{} must be complete before it is read", ir::describe(node));
-    std::int64_t evaluations = 0;
+    double evaluations = 0;
     for (const auto& [group, use] : uses) {
       if (groups_[group].call)
         return fmt::format("{} reads it from memory", ir::describe(graph_[*groups_[group].call]));
@@ -128,11 +130,11 @@ class Partitioner {
       evaluations += std::ssize(use.sites) * use.repeats;
     }
     // A 0-D value is computed once by each work-item, beside whatever it feeds.
-    const std::int64_t extra = node.type.grid.rank() == 0 && is_small_tensor(node.type)
-                                   ? std::min<std::int64_t>(evaluations - 1, 1)
-                                   : evaluations - 1;
+    const double extra = node.type.grid.rank() == 0 && is_small_tensor(node.type)
+                             ? std::min(evaluations - 1, 1.0)
+                             : evaluations - 1;
     if (extra * costs_.at(id) <= round_trip_cost) return std::nullopt;
-    return fmt::format("storing {} costs less than computing it {} times over", ir::describe(node),
+    return fmt::format("storing {} costs less than computing it {:.3g} times over", ir::describe(node),
                        evaluations);
   }
 
@@ -182,7 +184,9 @@ class Partitioner {
   }
 
   bool join(OpenGroup& map, OpenGroup& tree) const {
-    const auto arguments = [](const OpenGroup& group) { return std::ssize(group.loaded) + std::ssize(group.stored); };
+    const auto arguments = [](const OpenGroup& group) {
+      return std::ssize(group.loaded) + std::ssize(group.stored);
+    };
     if (!std::ranges::all_of(map.stored, [&](NodeId id) { return is_term_of(tree, id); }) ||
         arguments(map) + arguments(tree) > target_.max_buffer_arguments ||
         map.instructions + tree.instructions > most_instructions ||
@@ -227,12 +231,12 @@ class Partitioner {
     if (fuse_ && !graph_[id].reduction && std::ranges::count_if(uses, is_deepest) == 1) {
       // Its first reader can store it on the way, if it needs it only at its own point.
       const auto& [group, use] = *std::ranges::find_if(uses, is_deepest);
-      if ((groups_[group].shapes == shapes_of(id) || is_term_of(groups_[group], id)) && use.sites == std::set{own_point} &&
-          has_room(groups_[group], id, use))
+      if ((groups_[group].shapes == shapes_of(id) || is_term_of(groups_[group], id)) &&
+          use.sites == std::set{own_point} && has_room(groups_[group], id, use))
         home = group;
     }
     if (!home) home = open_group(id, deepest + 1);
-    compute_in(id, {{*home, Use{{own_point}}}});
+    compute_in(id, {{*home, Use{{own_point}, 1}}});
     mark_stored(id, *home, reason);
   }
 
@@ -282,9 +286,8 @@ class Partitioner {
     }
     const double points = static_cast<double>(is_scatter ? 1 : domain_of(node.type).count()) *
                           static_cast<double>(node.reduction ? node.reduction->extents.count() : 1);
-    const double repeats = static_cast<double>(from.repeats) *
-                           std::max(1.0, points / static_cast<double>(source_domain.count()));
-    to.repeats = std::max(to.repeats, static_cast<std::int64_t>(std::min<double>(repeats, most_repeats)));
+    const double repeats = from.repeats * points / static_cast<double>(source_domain.count());
+    to.repeats = std::max(to.repeats, std::min(repeats, most_repeats));
   }
 
   const ir::Dataflow& graph_;

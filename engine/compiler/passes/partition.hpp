@@ -23,8 +23,8 @@ struct Group {
 /// The axes that a kernel storing a field of this type iterates over, in the order of its register.
 Shape domain_of(const FieldType& type);
 
-/// Whether the node is a total over a grid with blocks enough for every compute unit, so that its kernel is as
-/// good as a map for other work on that grid.
+/// Whether the node is a total over a grid with blocks enough for every compute unit, so that its kernel is
+/// as good as a map for other work on that grid.
 bool reduces_large_grid(const ir::Node& node, const plan::Target& target);
 
 /// The node's reduction as its kernel has it, which numbers axes in the order of the domain.

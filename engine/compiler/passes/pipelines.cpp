@@ -45,14 +45,17 @@ class SectionFuser {
   };
 
   const Origin& origin(const Launch& launch) const { return compilation_.origins.at(launch.kernel); }
-  const kernels::Kernel& kernel(const Launch& launch) const { return compilation_.plan.kernels[launch.kernel].kernel; }
+  const kernels::Kernel& kernel(const Launch& launch) const {
+    return compilation_.plan.kernels[launch.kernel].kernel;
+  }
 
   std::optional<Shape> grid_of(const Launch& launch) const {
     if (launch.call || kernel(launch).reduction) return std::nullopt;
     const Shape& grid = compilation_.graph[origin(launch).outputs[0]].type.grid;
     for (const NodeId id : origin(launch).outputs) {
       const ir::Node& node = compilation_.graph[id];
-      if (node.type.grid != grid || !is_small_tensor(node.type) || kernels::register_for(node).interleaved > 1)
+      if (node.type.grid != grid || !is_small_tensor(node.type) ||
+          kernels::register_for(node).interleaved > 1)
         return std::nullopt;
     }
     return grid.count() > 1 && grid.rank() <= kernels::stencil_axes ? std::optional(grid) : std::nullopt;
@@ -66,7 +69,9 @@ class SectionFuser {
     const std::size_t inputs = launch.call ? 0 : kernel(launch).inputs.size();
     written_.insert(launch.arguments.begin() + static_cast<std::ptrdiff_t>(inputs), launch.arguments.end());
     for (auto run = runs_.begin(); run != runs_.end();) {
-      const auto conflicts = [&](const Place& place) { return is_written(place) && run->touched.contains(place); };
+      const auto conflicts = [&](const Place& place) {
+        return is_written(place) && run->touched.contains(place);
+      };
       const bool ends = run->grid == grid ? run->stages.size() == most_stages
                                           : std::ranges::any_of(launch.arguments, conflicts);
       run = ends ? finish(run) : std::next(run);
@@ -107,7 +112,7 @@ class SectionFuser {
       as_maps += costs_for(target_).map_seconds(kernel(stage), target_);
     }
     const kernels::Kernel& first = kernel(stages[0]);
-    if (!getenv("FORCE") && stages.size() == 1 && std::ranges::count(first.body.code, ir::Op::Load, &ir::Instruction::op) <=
+    if (stages.size() == 1 && std::ranges::count(first.body.code, ir::Op::Load, &ir::Instruction::op) <=
                                   few_loads * std::ssize(first.inputs))
       return std::nullopt;
     for (const NodeId id : pipeline.between_stages) {
@@ -121,7 +126,7 @@ class SectionFuser {
     if (!draft) return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
     const auto best = std::ranges::min_element(estimates, {}, &Estimate::seconds);
-    if (best == estimates.end() || (best->seconds * least_gain > as_maps && !getenv("FORCE"))) return std::nullopt;
+    if (best == estimates.end() || best->seconds * least_gain > as_maps) return std::nullopt;
     draft->kernel.schedule = best->schedule;
     Launch launch{compilation_.add_kernel(std::move(draft->kernel)),
                   {},

@@ -129,7 +129,7 @@ void shape_for_device(Kernel& kernel, const plan::Target& target) {
   schedule.lanes = power_of_two_below(target.cpu_schedules ? target.vector_lanes : lanes,
                                       kernel.spread_axes().extents().back());
   if (!target.cpu_schedules)
-    schedule.group_columns = power_of_two_below(getenv("TG")&&schedule.group_rows>1?atoi(getenv("TG")):gpu_group_size, target.max_group_size) / schedule.group_rows;
+    schedule.group_columns = power_of_two_below(gpu_group_size, target.max_group_size) / schedule.group_rows;
   if (schedule.scheme == kernels::Scheme::Map) shape_map(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scan) shape_scan(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scatter) shape_scatter(kernel, target);
@@ -141,7 +141,7 @@ void alternate_directions(plan::Plan& plan, const plan::Section& section) {
   for (const plan::Launch& launch : section) {
     if (launch.call) continue;
     Kernel& kernel = plan.kernels[launch.kernel].kernel;
-    if (MapWorkload(kernel).bytes < gpu_cache_bytes || getenv("FWD")) continue;
+    if (MapWorkload(kernel).bytes < gpu_cache_bytes) continue;
     kernel.schedule.backwards =
         backwards && (kernel.schedule.scheme == kernels::Scheme::Map || kernel.schedule.spreads_terms());
     backwards = !kernel.schedule.backwards;

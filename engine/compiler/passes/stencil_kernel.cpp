@@ -82,7 +82,8 @@ class StencilBuilder {
     if (std::ranges::any_of(draft_.inputs, [&](NodeId id) { return pipeline.between_stages.contains(id); }))
       return std::nullopt;
     auto found = finish(pipeline.results);
-    return std::holds_alternative<Draft>(found) ? std::optional(std::get<Draft>(std::move(found))) : std::nullopt;
+    return std::holds_alternative<Draft>(found) ? std::optional(std::get<Draft>(std::move(found)))
+                                                : std::nullopt;
   }
 
  private:
@@ -106,7 +107,9 @@ class StencilBuilder {
     for (const kernels::Store& store : draft_.kernel.stores)
       results.push_back(own_value(stored[store.output], store.plane));
     draft_.kernel.body = builder_.finish(results);
-    const auto is_far = [](std::int64_t distance) { return std::abs(distance) > kernels::max_neighbour_distance; };
+    const auto is_far = [](std::int64_t distance) {
+      return std::abs(distance) > kernels::max_neighbour_distance;
+    };
     for (const ir::Instruction& instruction : draft_.kernel.body.code) {
       if (instruction.op == Op::Neighbour && std::ranges::any_of(instruction.data, is_far))
         return "a chain of shifts reads too far away";
@@ -156,7 +159,8 @@ class StencilBuilder {
       values.push_back(builder_.splice(node.body, position, load)[0]);
     }
     planes_[id] = std::move(values);
-    if (std::ssize(builder_.written().code) > most_instructions) obstacle_ = "one step is too long to gain from it";
+    if (std::ssize(builder_.written().code) > most_instructions)
+      obstacle_ = "one step is too long to gain from it";
   }
 
   bool lies_elsewhere(const FieldType& type) const { return type.grid.rank() > 0 && type.grid != grid_; }
@@ -189,8 +193,9 @@ class StencilBuilder {
     const Value own = own_value(source, *plane);
     return under_border(0, shifts[0], [&](std::int64_t layers) {
       return under_border(1, shifts[1], [&](std::int64_t rows) {
-        return under_border(2, shifts[2],
-                            [&](std::int64_t columns) { return builder_.neighbour(own, {layers, rows, columns}); });
+        return under_border(2, shifts[2], [&](std::int64_t columns) {
+          return builder_.neighbour(own, {layers, rows, columns});
+        });
       });
     });
   }
@@ -252,7 +257,8 @@ std::variant<Draft, std::string> stencil_kernel(const Compilation& compilation, 
   return StencilBuilder(compilation, grid).step(states, nodes);
 }
 
-std::optional<Draft> pipeline_kernel(const Compilation& compilation, const Shape& grid, const Pipeline& pipeline) {
+std::optional<Draft> pipeline_kernel(const Compilation& compilation, const Shape& grid,
+                                     const Pipeline& pipeline) {
   return StencilBuilder(compilation, grid).stages(pipeline);
 }
 

@@ -29,6 +29,7 @@ struct Pipeline {
 };
 
 /// One body for all the stages, if each reads the others only nearby.
-std::optional<Draft> pipeline_kernel(const Compilation& compilation, const Shape& grid, const Pipeline& pipeline);
+std::optional<Draft> pipeline_kernel(const Compilation& compilation, const Shape& grid,
+                                     const Pipeline& pipeline);
 
 }  // namespace pinion::compiler

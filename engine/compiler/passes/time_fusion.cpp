@@ -17,7 +17,8 @@ std::variant<std::vector<Draft>, std::string> stencil_kernels(const Compilation&
   std::map<std::vector<std::int64_t>, std::vector<NodeId>> states_by_grid;
   for (const NodeId state : graph.changing_states()) {
     const FieldType& type = graph[state].type;
-    if (compilation.carried.contains(state)) return ir::describe(graph[graph[state].initial]) + " reduces a changing field in every step";
+    if (compilation.carried.contains(state))
+      return ir::describe(graph[graph[state].initial]) + " reduces a changing field in every step";
     if (!is_small_tensor(type)) return ir::describe(graph[state]) + " has too large a tensor to keep on chip";
     states_by_grid[type.grid.extents()].push_back(state);
   }

@@ -13,8 +13,8 @@ struct Level {
   plan::Launch launch;
 };
 
-/// Makes `first` leave partial totals, and returns the level that reduces them over `extents` at each point of
-/// `domain`.
+/// Makes `first` leave partial totals, and returns the level that reduces them over `extents` at each point
+/// of `domain`.
 Level split_off(Compilation& compilation, Level& first, const Shape& domain, const Shape& extents) {
   Level rest{{.domain = domain, .reduction = first.kernel.reduction, .schedule = {kernels::Scheme::Tree}},
              {.computes = "the same, from partial totals"}};
@@ -30,7 +30,8 @@ Level split_off(Compilation& compilation, Level& first, const Shape& domain, con
     if (first.kernel.stores_terms(store)) continue;
     if (moved.try_emplace(store.output, moved.size()).second) {
       kernels::Register& output = first.kernel.outputs[store.output];
-      kernel.inputs.push_back({output.element, concatenate({output.extents.count() / domain.count()}, kernel.extents())});
+      kernel.inputs.push_back(
+          {output.element, concatenate({output.extents.count() / domain.count()}, kernel.extents())});
       kernel.outputs.push_back(std::exchange(output, kernel.inputs.back()));
       rest.launch.arguments.push_back(compilation.temporary(output));
       results.push_back(std::exchange(first.launch.arguments[first.kernel.inputs.size() + store.output],
@@ -47,14 +48,16 @@ Level split_off(Compilation& compilation, Level& first, const Shape& domain, con
   return rest;
 }
 
-/// A GPU runs a thousand blocks at once. If each took its terms in turn, a row would leave the cache before the
-/// next row's terms read it again.
+/// A GPU runs a thousand blocks at once. If each took its terms in turn, a row would leave the cache before
+/// the next row's terms read it again.
 bool should_spread_terms(const Kernel& kernel, const plan::Target& target) {
   const Shape& extents = kernel.reduction->extents;
   std::int64_t planes = 0;
-  for (const kernels::Register& input : kernel.inputs) planes += divide_up(input.extents.count(), extents.count());
-  return !target.cpu_schedules && target.max_group_size >= tree::terms_per_lane && kernel.domain.count() == 1 &&
-         tree::block_count(extents) >= target.compute_units && MapWorkload(kernel).loaded_rows > planes;
+  for (const kernels::Register& input : kernel.inputs)
+    planes += divide_up(input.extents.count(), extents.count());
+  return !target.cpu_schedules && target.max_group_size >= tree::terms_per_lane &&
+         kernel.domain.count() == 1 && tree::block_count(extents) >= target.compute_units &&
+         MapWorkload(kernel).loaded_rows > planes;
 }
 
 }  // namespace
