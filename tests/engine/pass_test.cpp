@@ -52,7 +52,7 @@ TEST(Passes, NoiseInAnInitialValueCostsNoLaunchInAStep) {
   Graph g;
   const Field u = g.state("u", g.uniform({5, 6, 7}, 1));
   u.next(u + 1);
-  Machine machine = compile(g);
+  Machine machine = compile(g, without({"time-fusion"}));
   EXPECT_EQ(launches_for(machine, 3), 3);
   machine.reset();
   EXPECT_TRUE(steps_like_interpreter(machine, g));
@@ -189,7 +189,7 @@ TEST(Explain, GivesKernelsReasonsAndMemory) {
       explain(machine),
       ::testing::AllOf(HasSubstr(machine.device().name), HasSubstr("For up to 4 steps: 1 launch\n"),
                        HasSubstr("the whole step of 'u', 'v'"), HasSubstr("On reading 'total': 2 launches"),
-                       HasSubstr("ends because the totals of its blocks"), HasSubstr("Memory: 512.00 KiB")));
+                       HasSubstr("ends because partial totals"), HasSubstr("Memory: 512.00 KiB")));
 }
 
 TEST(Dot, ShowsFeedbackAndKeepsNamesAsText) {

@@ -93,12 +93,12 @@ TEST(LiveObjects, AreReportedByTypeAndNoneOutlivesItsMachine) {
     Machine machine = compile(heat({16, 32}), without({"time-fusion"}));
     machine.step(5000);
     const std::map<std::string_view, int> expected = {{"cl_context", 1}, {"cl_command_queue", 1},
-                                                      {"cl_program", 1}, {"cl_kernel", 2},
+                                                      {"cl_program", 1}, {"cl_kernel", 1},
                                                       {"cl_mem", 2},     {"cl_event", 1}};
     EXPECT_EQ(live_objects(), expected);
     const Machine twin = compile(heat({16, 32}), without({"time-fusion"}));
     EXPECT_EQ(live_objects()["cl_program"], 1);
-    EXPECT_EQ(live_objects()["cl_kernel"], 4);
+    EXPECT_EQ(live_objects()["cl_kernel"], 2);
   }
   EXPECT_THAT(live_objects(), ::testing::IsEmpty());
 }

@@ -19,46 +19,45 @@ constexpr int most_steps = 6;
 
 // Registers, beside those that hold layers.
 constexpr double fresh_registers = 1.4;
-constexpr double traded_registers = 0.33;
-constexpr double spare_registers = 19.6;
+constexpr double traded_registers = 0.3;
+constexpr double spare_registers = 20;
 /// A schedule may lack this many, as the estimate is rough and a few spills cost little.
 constexpr double most_spilt = 16;
 
 // In instructions.
-constexpr double spill_cost = 9.2;
-constexpr double serial_cost = 2.7;
-constexpr double select_cost = 0.79;
-constexpr double rim_select_cost = 0.82;
-constexpr double move_cost = 1.2;
-constexpr double trade_cost = 0.38;
-constexpr double vector_cost = 4;
+constexpr double spill_cost = 8.3;
+constexpr double serial_cost = 5.2;
+constexpr double select_cost = 0.7;
+constexpr double rim_select_cost = 0.84;
+constexpr double move_cost = 1.3;
+constexpr double trade_cost = 0.35;
+constexpr double vector_cost = 2.8;
 constexpr double wrapped_word_cost = 28;  ///< Where the ends of a row meet within a vector.
-constexpr double loop_cost = 7.7;
+constexpr double loop_cost = 7.1;
 constexpr double barrier_cost = 13;
 /// Each further length of the instruction cache slows a loop by a share.
-constexpr double cached_instructions = 980;
-constexpr double uncached_share = 0.044;
+constexpr double cached_instructions = 1000;
+constexpr double uncached_share = 0.058;
 
 // Beside a traded word's one cycle.
-constexpr double own_word_cycles = 0.46;
-constexpr double neighbour_word_cycles = 1.3;
+constexpr double own_word_cycles = 0.48;
+constexpr double neighbour_word_cycles = 1.4;
 constexpr double memory_cycles = 1300;
 /// The warps that it takes to hide latency.
-constexpr double issue_warps = 1.6;
+constexpr double issue_warps = 1.7;
 constexpr double trade_warps = 2.2;
 
 // Memory: the shares of halos and neighbours that miss the cache, and what the ends of a tile's rows waste.
-constexpr double halo_share = 0.069;
-constexpr double neighbour_share = 0.017;
-constexpr double wasted_columns = 5;
-constexpr double split_columns = 20;
-constexpr double memory_gain = 1.04;
+constexpr double halo_share = 0.049;
+constexpr double neighbour_share = 0.018;
+constexpr double wasted_columns = 4.3;
+constexpr double split_columns = 22;
 
 /// See `overlapped`.
-constexpr double inner_overlap = 3.3;
-constexpr double outer_overlap = 3.3;
+constexpr double inner_overlap = 3.1;
+constexpr double outer_overlap = 3.5;
 /// For rows that straddle warps.
-constexpr double ragged_share = 0.067;
+constexpr double ragged_share = 0.057;
 
 /// What one work-item does for one layer, in words and instructions.
 struct Layer {
@@ -241,7 +240,7 @@ class StreamCosts {
         (1 + halo_share * halos + neighbour_share * layer.neighbour_loads / std::max(1.0, layer.own_loads));
     const double stored = one_step_.stored_words * (1 + split_columns * split_share(shape) / shape.useful[2]);
     const double moving = 4 * (loaded + stored) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
-                          (memory_gain * bytes_per_second * target_.compute_units);
+                          (bytes_per_second * target_.compute_units);
     return overlapped({computing, moving}, outer_overlap) * (schedule.shuffles ? 1 : 1 + ragged_share) +
            launch_seconds;
   }

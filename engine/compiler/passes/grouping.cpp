@@ -147,7 +147,7 @@ class SectionBuilder {
         launch.arguments.push_back(places.at(id));
       }
       add_launches(compilation_, launches, std::move(draft.kernel), std::move(launch));
-      compilation_.origins[launches.back().kernel] = {group.members, draft.inputs, draft.outputs};
+      if (fuse_) compilation_.origins[launches.back().kernel] = {group.members, draft.inputs, draft.outputs};
     }
     return launches;
   }

@@ -133,7 +133,9 @@ class Partitioner {
     const double extra = node.type.grid.rank() == 0 && is_small_tensor(node.type)
                              ? std::min(evaluations - 1, 1.0)
                              : evaluations - 1;
-    if (extra * costs_.at(id) <= round_trip_cost) return std::nullopt;
+    // At worst its inputs are stored in its place.
+    const std::int64_t from_memory = cone_cost(node, [](NodeId) { return cached_load_cost; });
+    if (extra * std::min(costs_.at(id), from_memory + round_trip_cost) <= round_trip_cost) return std::nullopt;
     return fmt::format("storing {} costs less than computing it {:.3g} times over", ir::describe(node),
                        evaluations);
   }

@@ -50,7 +50,7 @@ class SectionFuser {
   }
 
   std::optional<Shape> grid_of(const Launch& launch) const {
-    if (launch.call || kernel(launch).reduction) return std::nullopt;
+    if (launch.call || kernel(launch).reduction || !compilation_.origins.contains(launch.kernel)) return std::nullopt;
     const Shape& grid = compilation_.graph[origin(launch).outputs[0]].type.grid;
     for (const NodeId id : origin(launch).outputs) {
       const ir::Node& node = compilation_.graph[id];
