@@ -20,8 +20,9 @@ void pointwise_chain(Graph& g, int operators) {
   u.next(x);
 }
 
+template <int... Sides>
 void stencil_chain(Graph& g, int operators) {
-  const Field u = new_state(g);
+  const Field u = g.state("u", {Sides...}, 1);
   Field x = u;
   for (int k = 0; k < operators / 3; ++k) x += weight(k) * laplacian(x, Border::Clamp);
   u.next(x);
@@ -45,7 +46,8 @@ void wide_sum(Graph& g, int operators) {
 
 std::vector<GraphFamily> graph_families() {
   return {{"pointwise chain", pointwise_chain},
-          {"stencil chain", stencil_chain},
+          {"stencil chain", stencil_chain<2048, 2048>},
+{"3-D stencil chain", stencil_chain<256, 256, 256>},
           {"independent states", independent_states},
           {"wide sum", wide_sum}};
 }

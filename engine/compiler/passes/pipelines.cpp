@@ -22,11 +22,14 @@ constexpr double least_gain = 1.1;
 /// With fewer loads for each input, a map of its own is as fast as memory.
 constexpr std::int64_t few_loads = 6;
 
+/// Bounds the time that a vast graph takes. Its remaining stages stay maps.
+constexpr int most_searches = 48;
+
 /// Joins the runs of maps in one section.
 class SectionFuser {
  public:
-  SectionFuser(Compilation& compilation, const plan::Section& section, const std::set<std::uint32_t>& results)
-      : compilation_(compilation), target_(compilation.plan.target), results_(results) {
+  SectionFuser(Compilation& compilation, const plan::Section& section, const std::set<std::uint32_t>& results, int& searches)
+      : compilation_(compilation), target_(compilation.plan.target), results_(results), searches_(searches) {
     for (const Launch& launch : section) {
       for (const Place& place : launch.arguments) ++uses_[place];
     }
@@ -97,6 +100,7 @@ class SectionFuser {
   }
 
   std::optional<Launch> as_stencil(const Shape& grid, std::span<const Launch> stages) {
+    if (searches_ == most_searches) return std::nullopt;
     Pipeline pipeline;
     std::map<NodeId, Place> places;
     std::map<Place, std::int64_t> uses_within;
@@ -122,6 +126,7 @@ class SectionFuser {
         pipeline.results.push_back(id);
     }
 
+    ++searches_;
     std::optional<Draft> draft = pipeline_kernel(compilation_, grid, pipeline);
     if (!draft) return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
@@ -146,6 +151,7 @@ class SectionFuser {
   Compilation& compilation_;
   const plan::Target& target_;
   const std::set<std::uint32_t>& results_;
+  int& searches_;
   std::map<Place, std::int64_t> uses_;
   std::set<Place> written_;
   std::list<Run> runs_;
@@ -157,9 +163,10 @@ void fuse_pipelines(Compilation& compilation) {
   plan::Plan& plan = compilation.plan;
   std::set<std::uint32_t> results;
   for (const auto& [id, field] : plan.fields) results.insert(field.place.buffer);
+  int searches = 0;
   // The sections before these run too seldom to repay a longer build.
   for (std::size_t number = plan::Step; number < plan.sections.size(); ++number)
-    plan.sections[number] = SectionFuser(compilation, plan.sections[number], results).launches;
+    plan.sections[number] = SectionFuser(compilation, plan.sections[number], results, searches).launches;
 }
 
 }  // namespace pinion::compiler
