@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Pinion VERSION 0.2.0 DESCRIPTION "A dataflow engine on OpenCL that fuses through time" LANGUAGES CXX)
+project(Pinion VERSION 0.3.0 DESCRIPTION "A dataflow engine on OpenCL that fuses through time" LANGUAGES CXX)
 
 option(PINION_BUILD_APPS "Build the pinion command" ${PROJECT_IS_TOP_LEVEL})
 option(PINION_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -138,20 +138,6 @@ Source::Block each_position(Source& source, const char* name, const std::string&
   return source.block("");
 }
 
-/// A long body fills a CPU's window of instructions before it reaches the next misses, so it asks for them.
-void prefetch_rows(Source& source, const Kernel& kernel) {
-  define_prefetch(source);
-  source.line("const idx ahead = min(row + 2, (idx){});", leading_axes(kernel.domain).count() - 1);
-  const auto prefetch = [&](const std::vector<Register>& registers, const char* name) {
-    for (std::size_t k = 0; k < registers.size(); ++k) {
-      if (registers[k].extents == kernel.domain)
-        source.line("PREFETCH({}{} + (ahead * {} + x));", name, k, registers[k].pitch());
-    }
-  };
-  prefetch(kernel.inputs, "in");
-  prefetch(kernel.outputs, "out");
-}
-
 /// The cells of a whole work-item, in squares. Vectors run down each square's columns, which is along the
 /// rows of what the kernel reads, and are turned in registers.
 void print_turned(Source& source, const Kernel& kernel) {

@@ -41,12 +41,13 @@ StripRows::StripRows(Source& source, Printer& printer, const Stencil& stencil, c
 std::string StripRows::ring_layer(std::size_t number, const std::string& level, const std::string& layer,
                                   std::int64_t further) {
   const Rings::Ring& ring = rings_.rings[number];
+  const auto [shared, per_level] = rings_.layers.at(ring.type);
   const std::string name = source_.fresh_name();
   source_.line(
       "local {0}* const {1} = (local {0}*)rings_{0} + {2} + (({3}) * {4} + {5} + (uint)({6} + {7}) % {8}) * "
       "{9};",
-      type_name(ring.type), name, layout_.lead, level, rings_.layers_per_level.at(ring.type),
-      ring.first_layer, layer, modulo(further, ring.depth), ring.depth, layout_.layer_stride);
+      type_name(ring.type), name, layout_.lead, level, ring.is_shared ? 0 : per_level,
+      ring.first_layer + (ring.is_shared ? 0 : shared), layer, modulo(further, ring.depth), ring.depth, layout_.layer_stride);
   return name;
 }
 

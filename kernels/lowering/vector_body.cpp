@@ -40,6 +40,19 @@ std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::
   return codes_of(kernel.body.results);
 }
 
+void prefetch_rows(Source& source, const Kernel& kernel) {
+  define_prefetch(source);
+  source.line("const idx ahead = min(row + 2, (idx){});", leading_axes(kernel.spread_axes()).count() - 1);
+  const auto prefetch = [&](const std::vector<Register>& registers, const char* name) {
+    for (std::size_t k = 0; k < registers.size(); ++k) {
+      if (registers[k].extents == kernel.spread_axes())
+        source.line("PREFETCH({}{} + (ahead * {} + x));", name, k, registers[k].pitch());
+    }
+  };
+  prefetch(kernel.inputs, "in");
+  prefetch(kernel.outputs, "out");
+}
+
 void branch_on_vector(Source& source, const Kernel& kernel, std::size_t axis, std::int64_t end, Tail tail,
                       const std::function<void(Printer&, const Code& x, bool is_whole)>& emit) {
   const int lanes = kernel.schedule.lanes;
@@ -81,6 +94,7 @@ void each_term_vector(Source& source, const Kernel& kernel, std::vector<Code> ax
   const std::int64_t row = ir::tree::padded_row(extents);
   const auto in_range = source.block("if ({} < {})", at, ir::tree::padded_count(extents));
   source.line("const idx row = {0} / {1}, x = {0} % {1};", at, row);
+  if (kernel.schedule.exceeds_cache) prefetch_rows(source, kernel);
   for (Code& index : split_position(source, "row", leading_axes(extents))) axes.push_back(index);
   branch_on_vector(source, kernel, axes.size(), row, Tail::RepeatsLast,
                    [&](Printer& printer, const Code& x, bool is_whole) {

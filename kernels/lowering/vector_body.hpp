@@ -20,6 +20,10 @@ Shape leading_axes(const Shape& shape);
 /// Prints the whole body and returns its results.
 std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes);
 
+/// Asks for what lies two rows below `row` and `x`. A long body fills a CPU's window of instructions before it
+/// reaches those misses.
+void prefetch_rows(Source& source, const Kernel& kernel);
+
 /// What a vector that would pass the end of its axis holds.
 enum class Tail : std::uint8_t {
   StepsBack,    ///< The axis's last whole vector, which needs no gathers.

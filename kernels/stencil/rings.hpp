@@ -17,14 +17,21 @@ class Rings {
   struct Ring {
     ir::Scalar type = ir::Scalar::Float32;
     std::int64_t depth = 1;
-    std::int64_t first_layer = 0;  ///< Among the layers of its type in one time level.
+    /// It is read before the next time level writes it, so one layer serves them all.
+    bool is_shared = false;
+    std::int64_t first_layer = 0;  ///< Among the layers of its type in one time level, or those shared.
     bool is_read_sideways = false;
   };
 
   Lags lags;
   /// The first rings are those of the kernel's stores, in order; a uniform store's has no layers.
   std::vector<Ring> rings;
-  std::map<ir::Scalar, std::int64_t> layers_per_level;
+  /// The shared layers of a type come first, then those of each time level.
+  struct Layers {
+    std::int64_t shared = 0;
+    std::int64_t per_level = 0;
+  };
+  std::map<ir::Scalar, Layers> layers;
 
   /// That of a state or a kept value.
   std::size_t ring_of(ir::Value value) const { return numbers_.at(value); }

@@ -47,16 +47,23 @@ bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const Ti
   if (!offset || body[value].data[0] != extent || std::abs(*offset) > max_neighbour_distance) return false;
 
   // The positions whose cells matter. A halo within the grid's length wraps at most once.
-  const std::int64_t end = extent + (shape.overhangs[axis] ? shape.halos(axis) - shape.halo_before[axis] : 0);
+  const std::int64_t end = extent + (stencil.kernel.wraps(axis) ? shape.halos(axis) - shape.halo_before[axis] : 0);
   if (shape.overhangs[axis] && shape.halos(axis) > extent) return false;
-  const std::int64_t period = std::gcd(shape.useful[axis], axis == 2 ? schedule.columns : schedule.rows);
+  const std::int64_t cells = axis == 2 ? schedule.columns : schedule.rows;
+  const std::int64_t tiles = shape.count_along(stencil.kernel.domain, axis);
+  const auto meets = [&](std::int64_t position) {
+    const std::int64_t from_origin = position - shape.origin(axis);
+    if (from_origin < 0 || position >= end || (!stencil.kernel.wraps(axis) && position < 0)) return false;
+    for (std::int64_t tile = std::min(tiles - 1, from_origin / shape.useful[axis]); tile >= 0; --tile) {
+      const std::int64_t within = from_origin - tile * shape.useful[axis];
+      if (within >= shape.whole[axis]) break;
+      if (within % cells == (axis == 2 ? column : row)) return true;
+    }
+    return false;
+  };
   for (std::int64_t k = 0; k < std::abs(*offset); ++k) {
     const std::int64_t failing = *offset < 0 ? k : extent - 1 - k;
-    for (const std::int64_t position : {failing - extent, failing, failing + extent}) {
-      const std::int64_t from_origin = position - shape.origin(axis);
-      if (from_origin >= 0 && position < end && (from_origin - (axis == 2 ? column : row)) % period == 0)
-        return false;
-    }
+    if (meets(failing - extent) || meets(failing) || meets(failing + extent)) return false;
   }
   return true;
 }

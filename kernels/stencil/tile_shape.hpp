@@ -44,7 +44,7 @@ inline std::size_t block_row_axis(const Schedule& schedule) {
 int block_lanes(const Schedule& schedule);
 
 /// Whether `value` is a test of a neighbour's position that holds at this cell of every work-item's block.
-/// Tiles start at regular intervals, so only a few of its cells can ever lie at an edge of the grid.
+/// Few tiles cover an edge of the grid, so only a few of its cells can ever lie at one.
 bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const TileShape& shape,
                       ir::Value value, std::int64_t row, std::int64_t column);
 

@@ -92,9 +92,9 @@ TEST_P(Pipelines, StoreAStageThatIsReadFromAfar) {
 }
 
 TEST_P(Pipelines, RunInThreeAxes) {
-  const Field u = random_state(g, "u", {20, 45, 70});
-  u.next(smoothed(smoothed(u + flip(u), Border::Clamp), Border::Cyclic));
-  EXPECT_EQ(checked_plan().sections[plan::Step].size(), 1);
+  const Field u = random_state(g, "u", {30, 28, 56});
+  u.next(smoothed(smoothed(u, Border::Cyclic) + flip(u), Border::Cyclic));
+  EXPECT_EQ(stencils_in(checked_plan({1}), plan::Step), 1);
 }
 
 class LargeReductions : public Pipelines {
@@ -118,7 +118,7 @@ class LargeReductions : public Pipelines {
 
 TEST_P(LargeReductions, LetConjugateGradientsMoveTheFewestFields) {
   add_conjugate_gradient();
-  EXPECT_EQ(passes_of(checked_plan(), grid.count()), 8);
+  EXPECT_EQ(passes_of(checked_plan({2}), grid.count()), 8);
 }
 
 TEST_P(LargeReductions, FollowEachWriteAndReset) {

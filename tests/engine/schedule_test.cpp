@@ -73,7 +73,7 @@ Schedule stream(Schedule block, int layers, bool loads_neighbours, int phases_pe
 const std::vector<Schedule>& shapes() {
   static const std::vector<Schedule> all = {tile(3, 4, 4, 4, 8, true),
                                             tile(2, 3, 2, 5, 7, false),
-                                            tile(4, 8, 4, 2, 4, false),
+                                            tile(4, 5, 4, 2, 4, false),
                                             tile(2, 1, 1, 8, 16, true),
                                             strip(3, 11, 16, 4, true),
                                             strip(4, 5, 8, 8, false),

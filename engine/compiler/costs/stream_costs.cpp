@@ -27,8 +27,8 @@ constexpr double most_spilt = 16;
 // In instructions.
 constexpr double spill_cost = 8.3;
 constexpr double serial_cost = 5.2;
-constexpr double select_cost = 0.7;
-constexpr double rim_select_cost = 0.84;
+constexpr double select_cost = 0.45;
+constexpr double rim_select_cost = 0.6;
 constexpr double move_cost = 1.3;
 constexpr double trade_cost = 0.35;
 constexpr double vector_cost = 2.8;
@@ -58,6 +58,8 @@ constexpr double inner_overlap = 3.1;
 constexpr double outer_overlap = 3.5;
 /// For rows that straddle warps.
 constexpr double ragged_share = 0.057;
+/// With no barrier to hold them, a driver moves the loads of a short turn to its end.
+constexpr double late_load_share = 0.15;
 
 /// What one work-item does for one layer, in words and instructions.
 struct Layer {
@@ -241,8 +243,8 @@ class StreamCosts {
     const double stored = one_step_.stored_words * (1 + split_columns * split_share(shape) / shape.useful[2]);
     const double moving = 4 * (loaded + stored) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
                           (bytes_per_second * target_.compute_units);
-    return overlapped({computing, moving}, outer_overlap) * (schedule.shuffles ? 1 : 1 + ragged_share) +
-           launch_seconds;
+    const double slowing = 1 + (schedule.shuffles ? 0 : ragged_share) + (layer.barriers == 0 && schedule.unrolled == 1 ? late_load_share : 0);
+    return overlapped({computing, moving}, outer_overlap) * slowing + launch_seconds;
   }
 
   kernels::Chain chain_;

@@ -19,6 +19,7 @@ using plan::Place;
 constexpr std::size_t most_stages = 16;
 /// The estimates are rough, and a map is quicker to build.
 constexpr double least_gain = 1.1;
+constexpr double least_gain_over_one_map = 1.25;
 /// With fewer loads for each input, a map of its own is as fast as memory.
 constexpr std::int64_t few_loads = 6;
 
@@ -131,7 +132,7 @@ class SectionFuser {
     if (!draft) return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
     const auto best = std::ranges::min_element(estimates, {}, &Estimate::seconds);
-    if (best == estimates.end() || best->seconds * least_gain > as_maps) return std::nullopt;
+    if (best == estimates.end() || best->seconds * (stages.size() == 1 ? least_gain_over_one_map : least_gain) > as_maps) return std::nullopt;
     draft->kernel.schedule = best->schedule;
     Launch launch{compilation_.add_kernel(std::move(draft->kernel)),
                   {},

@@ -83,6 +83,11 @@ void shape_map(Kernel& kernel, const plan::Target& target) {
                            kernel.outputs[0].bytes() > cpu_cache_bytes;
 }
 
+void shape_tree(Kernel& kernel, const plan::Target& target) {
+  const MapWorkload work(kernel);
+  kernel.schedule.exceeds_cache = !getenv("NOPF") && target.cpu_schedules && work.bytes > 2 * cpu_cache_bytes && work.loaded_rows > std::ssize(kernel.inputs);
+}
+
 void shape_scan(Kernel& kernel, const plan::Target& target) {
   Schedule& schedule = kernel.schedule;
   const std::int64_t row = kernel.domain.extents().back();
@@ -131,6 +136,7 @@ void shape_for_device(Kernel& kernel, const plan::Target& target) {
   if (!target.cpu_schedules)
     schedule.group_columns = power_of_two_below(gpu_group_size, target.max_group_size) / schedule.group_rows;
   if (schedule.scheme == kernels::Scheme::Map) shape_map(kernel, target);
+  if (schedule.scheme == kernels::Scheme::Tree) shape_tree(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scan) shape_scan(kernel, target);
   if (schedule.scheme == kernels::Scheme::Scatter) shape_scatter(kernel, target);
 }

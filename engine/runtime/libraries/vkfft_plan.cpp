@@ -274,9 +274,19 @@ std::unique_ptr<VkFftPlan> VkFftPlan::for_filter(const cl::Context& context, con
     // With an output buffer in its settings, VkFFT would give the spectrum that buffer's strides.
     state->application.localFFTPlan_inverse->axes[0][0].outputBuffer = &state->to;
   }
-  return std::unique_ptr<VkFftPlan>(new VkFftPlan(std::move(state)));
-} catch (const BuildError&) {
-  return nullptr;  // Another driver may hold to the local memory that it declares.
+  std::unique_ptr<VkFftPlan> plan(new VkFftPlan(std::move(state)));
+  if (blocking->local_memory > device.local_memory_bytes) {
+    // A driver may hold to the local memory that it declares, in a build or in a launch, so one is tried.
+    const cl::CommandQueue queue(context, device_handle(device));
+    const cl::Buffer scratch(context, CL_MEM_READ_WRITE, shape.spectrum_bytes(shape.pitch()));
+    plan->enqueue(queue, scratch, scratch, scratch);
+    queue.finish();
+  }
+  return plan;
+} catch (const DeviceError&) {
+  return nullptr;
+} catch (const cl::Error&) {
+  return nullptr;
 }
 
 VkFftPlan::~VkFftPlan() = default;
