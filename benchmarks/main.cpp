@@ -125,7 +125,7 @@ void run_passes(const Request& request, Report& report) {
 
 /// Returns whether every row passed its check.
 bool run(const Request& request) {
-  if (request.wants("startup")) bench::turn_off_driver_caches();
+  if (request.wants("startup")) bench::use_own_driver_caches();
   const Machine started = bench::start_driver(request.options);
   const DeviceInfo& device = started.device();
   const bool on_cpu = device.type == DeviceType::Cpu;

@@ -32,11 +32,16 @@ struct TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "pinion-bench-XXXXXX";
 };
 
+const TemporaryFolder& driver_caches() {
+  static const TemporaryFolder folder;
+  return folder;
+}
+
 }  // namespace
 
-void turn_off_driver_caches() {
-  setenv("CUDA_CACHE_DISABLE", "1", 1);
-  setenv("POCL_KERNEL_CACHE", "0", 1);
+void use_own_driver_caches() {
+  setenv("CUDA_CACHE_PATH", driver_caches().path.c_str(), 1);
+  setenv("POCL_CACHE_DIR", driver_caches().path.c_str(), 1);
 }
 
 Machine start_driver(Options options) {
@@ -47,6 +52,7 @@ Machine start_driver(Options options) {
 }
 
 nlohmann::json measure_startup(const Workload& workload, Options options) {
+  for (const auto& entry : std::filesystem::directory_iterator(driver_caches().path)) std::filesystem::remove_all(entry);
   const TemporaryFolder cache;
   options.cache_directory = cache.path;
   const Graph graph = workload.graph();

@@ -6,8 +6,8 @@
 
 namespace pinion::bench {
 
-/// Makes drivers build every program afresh. It must come before the first OpenCL call.
-void turn_off_driver_caches();
+/// Gives the drivers a cache that `measure_startup` can empty. It must come before the first OpenCL call.
+void use_own_driver_caches();
 
 /// A tiny machine. While it lives, other machines pay for neither a context nor the driver's start-up.
 Machine start_driver(Options options);

@@ -21,7 +21,7 @@ ir::NodeId at_step_zero(const Call& call, const Field& field) {
   const ir::NodeId root = Access::node(field);
   std::map<ir::NodeId, ir::NodeId> replaced;
   const auto replacement = [&](ir::NodeId id) { return replaced.contains(id) ? replaced.at(id) : id; };
-  for (const ir::NodeId id : ir::cone(graph, {root})) {
+  for (const ir::NodeId id : ir::cone(graph, {root}, true)) {
     if (graph[id].kind == ir::Kind::HostResult)
       call.refuse("an initial value that needs no host operator",
                   "one that needs " + ir::describe(graph[id]));
@@ -33,6 +33,7 @@ ir::NodeId at_step_zero(const Call& call, const Field& field) {
                                    [&](ir::NodeId in) { return replaced.contains(in); })) {
       ir::Node copy = graph[id];
       ir::replace_inputs(copy, replacement);
+      if (copy.call && copy.call->is_filter()) copy.call->result = replacement(copy.call->result);
       replaced[id] = graph.add(std::move(copy));
     }
   }

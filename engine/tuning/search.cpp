@@ -20,7 +20,7 @@ Search::Search(plan::Plan& plan, const ir::Dataflow& graph, runtime::Site site, 
       first_description_(kernels::describe(record())) {
   if (cache.empty()) return;
   entry_.emplace(cache, device,
-                 fmt::format("tuned at depths {} within {}", fmt::join(limits_.depths, " "), limits_.period),
+                 fmt::format("tuned at depths {} within {}, free: {}", fmt::join(limits_.depths, " "), limits_.period, limits_.may_change_depth),
                  first_fingerprint_);
 }
 

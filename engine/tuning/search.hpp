@@ -25,6 +25,7 @@ class Search {
     /// The most steps between two turns of a port, or 0.
     std::int64_t period = 0;
     std::size_t trials = 0;
+    bool may_change_depth = false;
   };
 
   /// The plan and the graph must outlive it. With an empty `cache` it remembers nothing.

@@ -75,6 +75,7 @@ void Tuner::add_searches(plan::FixedSection section, const DeviceInfo& device,
     }
     limits.depths.assign(depths.begin(), depths.end());
     limits.period = period_;
+    limits.may_change_depth = may_change_depth_;
   }
   std::set<std::uint32_t> seen;
   for (std::size_t number = 0; number < plan_.sections[section].size(); ++number) {

@@ -125,6 +125,8 @@ struct Dataflow {
   Bindings bindings;
   std::string scope;                                    ///< What new names start with.
   std::map<NodeId, std::pair<NodeId, NodeId>> factors;  ///< Of each complex product of two fields.
+  /// For the first nodes, whether they depend on a state or a port.
+  std::vector<bool> may_vary;
 
   const Node& operator[](NodeId id) const { return nodes[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }

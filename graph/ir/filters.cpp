@@ -9,10 +9,12 @@ namespace {
 
 /// The forward transform that a filter saves; none if its factor needs that too.
 std::optional<NodeId> saved_transform(const Dataflow& graph, NodeId filter) {
-  const std::vector<NodeId> kept = cone(graph, {filter});
-  for (const NodeId id : cone(graph, {graph[filter].call->result})) {
+  // Whether the filter needs each node, from the latest down. So the walk ends at the transform.
+  std::map<NodeId, bool, std::greater<>> is_kept = {{filter, true}, {graph[filter].call->result, false}};
+  for (const auto& [id, kept] : is_kept) {
     const std::optional<Call>& call = graph[id].call;
-    if (call && !call->inverse && !std::ranges::binary_search(kept, id)) return id;
+    if (call && !call->inverse && !kept) return id;
+    for (const NodeId input : graph[id].inputs()) is_kept[input] |= kept;
   }
   return std::nullopt;
 }
@@ -31,12 +33,11 @@ Dataflow with_shared_spectra(Dataflow graph) {
 
   const std::vector<NodeId> needed = cone(graph, rules);
   const auto is_needed = [&](NodeId id) { return std::ranges::binary_search(needed, id); };
-  for (const auto& filter : transforms) {
-    const auto shares = [&](const auto& other) {
-      return other.first != filter.first && other.second == filter.second && is_needed(other.first);
-    };
-    if (!filter.second || is_needed(*filter.second) || std::ranges::any_of(transforms, shares))
-      graph.nodes[filter.first] = graph[graph[filter.first].call->result];
+  std::map<std::optional<NodeId>, int> needed_filters;
+  for (const auto& [filter, transform] : transforms) needed_filters[transform] += is_needed(filter) ? 1 : 0;
+  for (const auto& [filter, transform] : transforms) {
+    if (!transform || is_needed(*transform) || needed_filters[transform] > (is_needed(filter) ? 1 : 0))
+      graph.nodes[filter] = graph[graph[filter].call->result];
   }
   return graph;
 }

@@ -28,11 +28,7 @@ class TreeLowering {
   Geometry run() {
     const std::int64_t blocks = tree::block_count(reduction_.extents);
     if (kernel_.schedule.spreads_terms()) return spread_terms(blocks);
-    std::int64_t local_bytes = 0;
-    for (const ir::Scalar type : kernel_.store_types()) {
-      source_.line("local {} shared_{}[{}];", type_name(type, lanes_), type_name(type), vectors_);
-      local_bytes += tree::lanes * ir::size_of(type);
-    }
+    const std::int64_t local_bytes = declare_shared(vectors_);
     source_.line("const idx group = get_group_id(0), block = group % {0}, point = group / {0};", blocks);
     source_.line("const int id = get_local_id(0);");
     sum_lanes(split_position(source_, "point", kernel_.domain));
@@ -55,16 +51,24 @@ class TreeLowering {
     return fmt::format("for (int k = 0; k < {}; ++k)", vectors_ / group_size_);
   }
 
+  /// Returns the bytes.
+  std::int64_t declare_shared(std::int64_t vectors) {
+    std::set<ir::Scalar> types;
+    for (const auto& [k, op] : totals_) types.insert(kernel_.type_of(kernel_.stores[k]));
+    std::int64_t bytes = 0;
+    for (const ir::Scalar type : types) {
+      source_.line("local {} shared_{}[{}];", type_name(type, lanes_), type_name(type), vectors);
+      bytes += vectors * lanes_ * ir::size_of(type);
+    }
+    return bytes;
+  }
+
   /// A group takes some of a block's lanes, with a work-item for each vector of each term.
   Geometry spread_terms(std::int64_t blocks) {
     const int columns = kernel_.schedule.group_columns;
     const std::int64_t width = std::int64_t{columns} * lanes_;
     const std::int64_t groups = blocks * tree::lanes / width;
-    std::int64_t local_bytes = 0;
-    for (const ir::Scalar type : kernel_.store_types()) {
-      source_.line("local {} shared_{}[{}];", type_name(type, lanes_), type_name(type), group_size_);
-      local_bytes += group_size_ * lanes_ * ir::size_of(type);
-    }
+    const std::int64_t local_bytes = declare_shared(group_size_);
     source_.line("const int id = get_local_id(0), k = 0;");
     source_.line("const idx first = {} * {};", group_number(kernel_.schedule, groups), width);
     source_.line("const idx at = first / {0} * {1} + id / {2} * {0} + first % {0} + id % {2} * {3};",

@@ -74,8 +74,7 @@ bool is_sound_schedule(const Kernel& kernel) {
     case Scheme::Tile: return kernel.domain[1] == 1 && is_sound_block(kernel, 1);
     case Scheme::Stream: return is_sound_block(kernel, std::int64_t{s.steps} * s.unrolled);
     case Scheme::Strip:
-      return s.group_size() == 1 && s.columns % s.lanes == 0 &&
-             std::int64_t{s.rows} * s.columns <= max_ring_numbers;
+      return s.group_size() == 1 && s.columns % s.lanes == 0;
   }
   return false;
 }
@@ -104,6 +103,13 @@ void check_store(const Kernel& kernel, const Store& store) {
           "a store has an unsound source");
 }
 
+void check(const TileShape& shape) {
+  require(shape.is_useful(), "a tile is all halo");
+  require(shape.halos(0) <= max_halo && shape.halos(1) <= max_halo && shape.halos(2) <= max_halo &&
+              shape.whole[1] * shape.whole[2] <= max_layer_cells,
+          "a tile is too large");
+}
+
 void check_stencil(const Kernel& kernel) {
   for (const ir::Instruction& instruction : kernel.body.code) {
     require(instruction.op != ir::Op::Carried || kernel.stores[instruction.data[0]].source,
@@ -121,10 +127,9 @@ void check_stencil(const Kernel& kernel) {
             "a uniform store varies");
   }
   const Schedule& schedule = kernel.schedule;
-  if (schedule.scheme != Scheme::Stream)
-    return require(TileShape(stencil, schedule).is_useful(), "a tile is all halo");
+  if (schedule.scheme != Scheme::Stream) return check(TileShape(stencil, schedule));
   const Chain chain(kernel, schedule.steps);
-  require(TileShape(chain.stencil, schedule).is_useful(), "a tile is all halo");
+  check(TileShape(chain.stencil, schedule));
   require(StreamLayout(chain, schedule).words() * schedule.group_size() <= max_tile_numbers,
           "a stream holds too much");
 }

@@ -162,8 +162,9 @@ inline constexpr std::int64_t max_tile_instructions = 1 << 14;
 /// What a whole group holds in registers. A CPU driver keeps them on its stack.
 inline constexpr std::int64_t max_tile_numbers = 1 << 16;
 inline constexpr std::int32_t max_unrolled_layers = 4;
-/// The useful cells in one layer of a strip.
-inline constexpr std::int64_t max_ring_numbers = 1 << 20;
+/// Of a whole tile, which keeps the size of its local memory from overflowing.
+inline constexpr std::int64_t max_halo = 1 << 20;
+inline constexpr std::int64_t max_layer_cells = 1 << 20;
 inline constexpr std::size_t max_reduction_stores = 64;
 /// A turned body is printed once for each lane.
 inline constexpr std::size_t max_turned_instructions = 64;

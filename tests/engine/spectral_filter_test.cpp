@@ -28,6 +28,20 @@ TEST(SpectralFilter, IsOneCallWithNoCopiesAroundIt) {
   EXPECT_EQ(m.transforms(), 1);
 }
 
+TEST(SpectralFilter, InAnInitialValueReadsInitialValues) {
+  Graph g;
+  const Field u = g.state("u", g.coordinate({16}, 0));
+  const Field doubled = rfft_inverse(rfft(u) * g.full({{9}}, 2), {16});
+  g.state("w", doubled);
+  u.next(doubled);
+  Machine machine = compile(g);
+  for (int run = 0; run < 2; ++run, machine.reset()) {
+    const std::vector<float> w = machine.read("w").to_vector<float>();
+    for (int k = 0; k < 16; ++k) EXPECT_NEAR(w[k], 2 * k, 1e-4);
+    machine.step(3);
+  }
+}
+
 TEST(SpectralFilter, TakesTheSpectrumThatChangesAsItsSignal) {
   Model m;
   m.u.next(rfft_inverse(rfft(m.g.coordinate(m.grid, 0)) * m.spectrum, m.grid));

@@ -147,6 +147,18 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
                                                                          .group_columns = 32,
                                                                          .steps = 5};
       },
+      [](auto&, plan::Plan& p) {
+        kernels::Kernel& kernel = stride_record(p).kernel;
+        kernel.schedule = {.scheme = kernels::Scheme::Strip, .steps = 64};
+        for (int k = 0; k < 3000; ++k) {
+          kernel.body.code.push_back({ir::Op::Neighbour, ir::Scalar::Float32, {kernel.body.results[0]}, {0, 32, 32}});
+          kernel.body.results[0] = static_cast<ir::Value>(kernel.body.code.size() - 1);
+        }
+      },
+      [](auto&, plan::Plan& p) { stride_record(p).kernel.stores[0].source.reset(); },
+      [](ir::Dataflow& g, plan::Plan& p) {
+        p.handovers.push_back({p.fields[g.named["u"]].place, p.uploads[0].place});
+      },
       [](auto&, plan::Plan& p) { p.uploads[0].node = 3; },
       [&](auto&, plan::Plan& p) { first(p).domain = {10, 21}; },
       [&](auto&, plan::Plan& p) { first(p).stores[0].plane = 1; },

@@ -129,7 +129,7 @@ class SectionFuser {
 
     ++searches_;
     std::optional<Draft> draft = pipeline_kernel(compilation_, grid, pipeline);
-    if (!draft) return std::nullopt;
+    if (!draft || !std::ranges::all_of(draft->inputs, [&](NodeId id) { return places.contains(id); })) return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
     const auto best = std::ranges::min_element(estimates, {}, &Estimate::seconds);
     if (best == estimates.end() || best->seconds * (stages.size() == 1 ? least_gain_over_one_map : least_gain) > as_maps) return std::nullopt;
@@ -141,10 +141,7 @@ class SectionFuser {
                   stages.back().ends_because};
     compilation_.stencil_seconds[launch.kernel] = best->seconds;
     for (const auto* nodes : {&draft->inputs, &draft->outputs}) {
-      for (const NodeId id : *nodes) {
-        if (!places.contains(id)) return std::nullopt;
-        launch.arguments.push_back(places.at(id));
-      }
+      for (const NodeId id : *nodes) launch.arguments.push_back(places.at(id));
     }
     return launch;
   }

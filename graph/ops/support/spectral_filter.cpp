@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/cone.hpp"
 #include "ops/support/regrouping.hpp"
 
 namespace pinion::ops {
 namespace {
 
-bool may_vary(const ir::Dataflow& graph, ir::NodeId id) {
-  return std::ranges::any_of(ir::cone(graph, {id}), [&](ir::NodeId input) {
-    return graph[input].kind == ir::Kind::State || graph[input].kind >= ir::Kind::Sensor;
-  });
+bool may_vary(ir::Dataflow& graph, ir::NodeId id) {
+  std::vector<bool>& known = graph.may_vary;
+  while (known.size() <= id) {
+    const ir::Node& node = graph.nodes[known.size()];
+    known.push_back(node.kind == ir::Kind::State || node.kind >= ir::Kind::Sensor ||
+                    std::ranges::any_of(node.inputs(), [&](ir::NodeId input) { return known[input]; }));
+  }
+  return known[id];
 }
 
 /// The call that gives `spectrum`, if that transforms the whole grid of a field like `model`.
