@@ -52,7 +52,8 @@ Machine start_driver(Options options) {
 }
 
 nlohmann::json measure_startup(const Workload& workload, Options options) {
-  for (const auto& entry : std::filesystem::directory_iterator(driver_caches().path)) std::filesystem::remove_all(entry);
+  for (const auto& entry : std::filesystem::directory_iterator(driver_caches().path))
+    std::filesystem::remove_all(entry);
   const TemporaryFolder cache;
   options.cache_directory = cache.path;
   const Graph graph = workload.graph();

@@ -47,7 +47,7 @@ void wide_sum(Graph& g, int operators) {
 std::vector<GraphFamily> graph_families() {
   return {{"pointwise chain", pointwise_chain},
           {"stencil chain", stencil_chain<2048, 2048>},
-{"3-D stencil chain", stencil_chain<256, 256, 256>},
+          {"3-D stencil chain", stencil_chain<256, 256, 256>},
           {"independent states", independent_states},
           {"wide sum", wide_sum}};
 }

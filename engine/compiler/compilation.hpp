@@ -49,7 +49,8 @@ struct Compilation {
   std::set<std::uint32_t> temporaries;
   /// For each node that the host reaches, the one that now stands for it.
   std::map<NodeId, NodeId> outputs;
-  /// By kernel, until `drop_unused` renumbers them. Without grouping no kernel has an origin, and none is fused.
+  /// By kernel, until `drop_unused` renumbers them. Without grouping no kernel has an origin, and none is
+  /// fused.
   std::map<std::uint32_t, Origin> origins;
   std::map<std::uint32_t, double> stencil_seconds;
 

@@ -20,7 +20,8 @@ Search::Search(plan::Plan& plan, const ir::Dataflow& graph, runtime::Site site, 
       first_description_(kernels::describe(record())) {
   if (cache.empty()) return;
   entry_.emplace(cache, device,
-                 fmt::format("tuned at depths {} within {}, free: {}", fmt::join(limits_.depths, " "), limits_.period, limits_.may_change_depth),
+                 fmt::format("tuned at depths {} within {}, free: {}", fmt::join(limits_.depths, " "),
+                             limits_.period, limits_.may_change_depth),
                  first_fingerprint_);
 }
 

@@ -9,7 +9,8 @@ namespace pinion::ir {
 
 /// `roots` and all that they may load, directly or not, inputs first. `with_alternatives` adds the
 /// nodes that may take the place of filters.
-inline std::vector<NodeId> cone(const Dataflow& graph, const std::vector<NodeId>& roots, bool with_alternatives = false) {
+inline std::vector<NodeId> cone(const Dataflow& graph, const std::vector<NodeId>& roots,
+                                bool with_alternatives = false) {
   std::set<NodeId> found(roots.begin(), roots.end());
   // Inputs have lower ids, so a walk down the set meets all that it adds.
   for (auto id = found.end(); id != found.begin();) {

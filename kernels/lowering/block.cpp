@@ -114,7 +114,9 @@ void Block::store(const std::vector<std::size_t>& stores, const std::string& lay
   };
   // Padding may hold anything, and the branch for part of a vector would cut a stream's loop in pieces.
   const std::int64_t padded_row = round_up(kernel_.domain[2], lanes_);
-  const auto is_padded = [&](std::size_t k) { return kernel_.outputs[kernel_.stores[k].output].pitch() >= padded_row; };
+  const auto is_padded = [&](std::size_t k) {
+    return kernel_.outputs[kernel_.stores[k].output].pitch() >= padded_row;
+  };
   const std::int64_t columns = std::ranges::all_of(stores, is_padded) ? padded_row : kernel_.domain[2];
   const auto store_vector = [&](int row, int column) {
     const auto right = source_.block("if ({} && {} && y < {})", is_right(row_axis_, row), is_right(2, column),

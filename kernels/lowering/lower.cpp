@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lowering/printer.hpp"
+#include "lowering/vector_body.hpp"
 #include "stencil/tile_shape.hpp"
 
 namespace pinion::kernels {
@@ -48,6 +48,7 @@ Geometry lower_function(Source& source, const Kernel& kernel) {
     source.line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel.schedule.group_size());
   const auto function =
       source.block("kernel void {}({})", entry_name(kernel), fmt::join(parameters(kernel), ", "));
+  if (!kernel.schedule.is_stencil()) print_invariants(source, kernel);
   switch (kernel.schedule.scheme) {
     case Scheme::Tree: return lower_tree(source, kernel);
     case Scheme::Scan: return lower_scan(source, kernel);

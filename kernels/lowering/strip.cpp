@@ -132,17 +132,21 @@ class StripLowering {
       writes.push_back({body_.results[k], k, rows_.row_of(rows_.ring_layer(k, "step + 1", "m"))});
 
     const Code z = stencil_.uses_position ? rows_.wrapped(0, "m") : Code{};
+    Codes uniform = steady_;
+    for (const Value value : phase.values) {
+      if (stencil_.is_uniform(value)) print(printer_, uniform, value);
+    }
     const auto each_row = rows_.each_row(fmt::format("steps - {}", steps_done));
     if (is_last && schedule_.exceeds_cache) rows_.prefetch_share();
-    compute_row(phase, z, reads, writes);
+    compute_row(phase, uniform, z, reads, writes);
     for (const Write& write : writes) rows_.close(write.ring, write.row);
   }
 
-  void compute_row(const Lags::Phase& phase, const Code& z, const std::map<Value, std::string>& reads,
-                   const std::vector<Write>& writes) {
+  void compute_row(const Lags::Phase& phase, const Codes& uniform, const Code& z,
+                   const std::map<Value, std::string>& reads, const std::vector<Write>& writes) {
     const Code y = stencil_.uses_position ? rows_.wrapped(1) : Code{};
     const auto compute = [&](Printer& printer, const Code& x) {
-      Codes codes = steady_;
+      Codes codes = uniform;
       for (const Value value : phase.values) {
         if (reads.contains(value)) {
           codes[value] = {source_.define(type_name(body_[value].type, lanes_), reads.at(value)),
@@ -156,8 +160,8 @@ class StripLowering {
       for (const Write& write : writes) rows_.keep(write.row, codes.at(write.value), body_[write.value].type);
     };
     const auto anywhere = [&] { compute(printer_, stencil_.uses_position ? rows_.wrapped(2) : Code{}); };
-    if (stencil_.uses_position && stencil_.interior) {
-      const std::vector<ir::Range>& box = *stencil_.interior;
+    if (stencil_.uses_position) {
+      const std::vector<ir::Range> box = stencil_.interior.value_or(ir::whole_axes(kernel_.domain));
       Printer printer(source_, kernel_, box);
       rows_.split_row(
           fmt::format("{0} >= {1} && {0} <= {2} && {3} >= {4} && {3} <= {5}", z.text, box[0].low, box[0].high,

@@ -47,7 +47,8 @@ std::string StripRows::ring_layer(std::size_t number, const std::string& level, 
       "local {0}* const {1} = (local {0}*)rings_{0} + {2} + (({3}) * {4} + {5} + (uint)({6} + {7}) % {8}) * "
       "{9};",
       type_name(ring.type), name, layout_.lead, level, ring.is_shared ? 0 : per_level,
-      ring.first_layer + (ring.is_shared ? 0 : shared), layer, modulo(further, ring.depth), ring.depth, layout_.layer_stride);
+      ring.first_layer + (ring.is_shared ? 0 : shared), layer, modulo(further, ring.depth), ring.depth,
+      layout_.layer_stride);
   return name;
 }
 

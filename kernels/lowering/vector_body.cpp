@@ -6,7 +6,32 @@
 
 namespace pinion::kernels {
 
+namespace {
+
 using ir::Op;
+
+/// Which values are the same at every point.
+std::vector<bool> invariant_values(const ir::Expression& body) {
+  std::vector<bool> is_invariant;
+  for (const auto& [op, type, args, data] : body.code)
+    is_invariant.push_back(op != Op::Axis &&
+                           std::ranges::all_of(args, [&](ir::Value arg) { return is_invariant[arg]; }));
+  return is_invariant;
+}
+
+/// A driver does not move divisions and functions out of a lone work-item's loops.
+bool is_worth_hoisting(const Kernel& kernel, const ir::Instruction& instruction) {
+  return kernel.schedule.group_size() == 1 && ir::is_number(instruction.type) &&
+         ir::traits(instruction.op).cost >= ir::traits(Op::Divide).cost;
+}
+
+std::vector<Code> codes_of(const std::vector<Code>& codes, const std::vector<ir::Value>& values) {
+  std::vector<Code> chosen;
+  for (const ir::Value value : values) chosen.push_back(codes[value]);
+  return chosen;
+}
+
+}  // namespace
 
 std::vector<Code> split_position(Source& source, const std::string& flat, const Shape& extents) {
   std::vector<Code> indices(extents.rank());
@@ -25,19 +50,36 @@ std::string group_number(const Schedule& schedule, std::int64_t groups) {
 
 Shape leading_axes(const Shape& shape) { return std::vector(shape.begin(), shape.end() - 1); }
 
-std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes) {
-  std::vector<Code> codes;
-  const auto codes_of = [&](const std::vector<ir::Value>& values) {
-    std::vector<Code> chosen;
-    for (const ir::Value value : values) chosen.push_back(codes[value]);
-    return chosen;
+void print_invariants(Source& source, const Kernel& kernel) {
+  const std::vector<bool> is_invariant = invariant_values(kernel.body);
+  const auto is_hoisted = [&](ir::Value value) {
+    return is_invariant[value] && is_worth_hoisting(kernel, kernel.body[value]);
   };
+  std::vector<Code> codes(kernel.body.code.size());
+  auto end = static_cast<ir::Value>(codes.size());
+  while (end > 0 && !is_hoisted(end - 1)) --end;
+  Printer printer(source, kernel, ir::whole_axes(kernel.extents()));
+  for (ir::Value value = 0; value < end; ++value) {
+    if (is_invariant[value]) codes[value] = printer.print(value, codes_of(codes, kernel.body[value].args));
+    if (is_hoisted(value))
+      source.line("{} hoisted{} = {};", type_name(kernel.body[value].type), value, codes[value].text);
+  }
+}
+
+std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes) {
+  const std::vector<bool> is_invariant = invariant_values(kernel.body);
+  std::vector<Code> codes;
   for (ir::Value value = 0; value < kernel.body.code.size(); ++value) {
     const ir::Instruction& instruction = kernel.body[value];
-    codes.push_back(instruction.op == Op::Axis ? axes[instruction.data[0]]
-                                               : printer.print(value, codes_of(instruction.args)));
+    if (instruction.op == Op::Axis) {
+      codes.push_back(axes[instruction.data[0]]);
+    } else if (is_invariant[value] && is_worth_hoisting(kernel, instruction)) {
+      codes.push_back({fmt::format("hoisted{}", value)});
+    } else {
+      codes.push_back(printer.print(value, codes_of(codes, instruction.args)));
+    }
   }
-  return codes_of(kernel.body.results);
+  return codes_of(codes, kernel.body.results);
 }
 
 void prefetch_rows(Source& source, const Kernel& kernel) {

@@ -17,11 +17,14 @@ std::string group_number(const Schedule& schedule, std::int64_t groups);
 /// The axes of `shape` but its last.
 Shape leading_axes(const Shape& shape);
 
+/// Prints the costly values that are the same at every point. It comes before any `print_body`.
+void print_invariants(Source& source, const Kernel& kernel);
+
 /// Prints the whole body and returns its results.
 std::vector<Code> print_body(Printer& printer, const Kernel& kernel, const std::vector<Code>& axes);
 
-/// Asks for what lies two rows below `row` and `x`. A long body fills a CPU's window of instructions before it
-/// reaches those misses.
+/// Asks for what lies two rows below `row` and `x`. A long body fills a CPU's window of instructions before
+/// it reaches those misses.
 void prefetch_rows(Source& source, const Kernel& kernel);
 
 /// What a vector that would pass the end of its axis holds.

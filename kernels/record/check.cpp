@@ -73,8 +73,7 @@ bool is_sound_schedule(const Kernel& kernel) {
              (s.groups - 1) * s.group_size() * s.lanes <= kernel.reduction->extents.count() / 2;
     case Scheme::Tile: return kernel.domain[1] == 1 && is_sound_block(kernel, 1);
     case Scheme::Stream: return is_sound_block(kernel, std::int64_t{s.steps} * s.unrolled);
-    case Scheme::Strip:
-      return s.group_size() == 1 && s.columns % s.lanes == 0;
+    case Scheme::Strip: return s.group_size() == 1 && s.columns % s.lanes == 0;
   }
   return false;
 }

@@ -22,7 +22,7 @@ Rings::Rings(const Stencil& stencil) : lags(stencil, Scheme::Strip) {
       farthest_column_ = std::max(farthest_column_, std::abs(away[2]));
     }
   }
-  for (std::size_t number = 0; Ring& ring : rings) {
+  for (std::size_t number = 0; Ring & ring : rings) {
     ring.is_shared = number++ >= kernel.stores.size() && ring.depth == 1;
     if (ring.depth == 0) continue;
     std::int64_t& count = ring.is_shared ? layers[ring.type].shared : layers[ring.type].per_level;
@@ -35,7 +35,8 @@ Rings::Layout Rings::layout(const Schedule& schedule, const TileShape& shape) co
   const std::int64_t row_stride = shape.whole[2] + (shape.has_closed_rows ? 2 : 1) * margin;
   Layout layout{margin, row_stride, shape.whole[1] * row_stride, farthest_row_ * row_stride + margin};
   for (const auto& [type, counts] : layers) {
-    layout.sizes[type] = (counts.shared + (schedule.steps + 1) * counts.per_level) * layout.layer_stride + 2 * layout.lead;
+    layout.sizes[type] =
+        (counts.shared + (schedule.steps + 1) * counts.per_level) * layout.layer_stride + 2 * layout.lead;
     layout.bytes += layout.sizes[type] * ir::size_of(type);
   }
   return layout;

@@ -47,7 +47,8 @@ bool is_always_inside(const Stencil& stencil, const Schedule& schedule, const Ti
   if (!offset || body[value].data[0] != extent || std::abs(*offset) > max_neighbour_distance) return false;
 
   // The positions whose cells matter. A halo within the grid's length wraps at most once.
-  const std::int64_t end = extent + (stencil.kernel.wraps(axis) ? shape.halos(axis) - shape.halo_before[axis] : 0);
+  const std::int64_t end =
+      extent + (stencil.kernel.wraps(axis) ? shape.halos(axis) - shape.halo_before[axis] : 0);
   if (shape.overhangs[axis] && shape.halos(axis) > extent) return false;
   const std::int64_t cells = axis == 2 ? schedule.columns : schedule.rows;
   const std::int64_t tiles = shape.count_along(stencil.kernel.domain, axis);

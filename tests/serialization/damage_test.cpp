@@ -151,7 +151,8 @@ TEST_F(EditedRun, IsRefusedIfItCouldReachOutsideABuffer) {
         kernels::Kernel& kernel = stride_record(p).kernel;
         kernel.schedule = {.scheme = kernels::Scheme::Strip, .steps = 64};
         for (int k = 0; k < 3000; ++k) {
-          kernel.body.code.push_back({ir::Op::Neighbour, ir::Scalar::Float32, {kernel.body.results[0]}, {0, 32, 32}});
+          kernel.body.code.push_back(
+              {ir::Op::Neighbour, ir::Scalar::Float32, {kernel.body.results[0]}, {0, 32, 32}});
           kernel.body.results[0] = static_cast<ir::Value>(kernel.body.code.size() - 1);
         }
       },

@@ -74,7 +74,9 @@ struct Layer {
 
   double loads() const { return own_loads + neighbour_loads; }
   double registers(const Schedule& schedule) const {
-    return held + (2 * schedule.unrolled - 0.5) * loads() + fresh_registers * fresh +
+    // A turn's layers are asked for while the last turn's are in use. A single one is soon used up.
+    const double layers_loaded = schedule.unrolled == 1 ? 1.5 : 2 * schedule.unrolled;
+    return held + layers_loaded * loads() + fresh_registers * fresh +
            traded_registers * trade_words / std::max(1.0, barriers) + spare_registers;
   }
 };
@@ -243,7 +245,8 @@ class StreamCosts {
     const double stored = one_step_.stored_words * (1 + split_columns * split_share(shape) / shape.useful[2]);
     const double moving = 4 * (loaded + stored) * domain_.count() * (1 + wasted_columns / shape.useful[2]) /
                           (bytes_per_second * target_.compute_units);
-    const double slowing = 1 + (schedule.shuffles ? 0 : ragged_share) + (layer.barriers == 0 && schedule.unrolled == 1 ? late_load_share : 0);
+    const double slowing = 1 + (schedule.shuffles ? 0 : ragged_share) +
+                           (layer.barriers == 0 && schedule.unrolled == 1 ? late_load_share : 0);
     return overlapped({computing, moving}, outer_overlap) * slowing + launch_seconds;
   }
 

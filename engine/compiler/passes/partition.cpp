@@ -135,7 +135,8 @@ class Partitioner {
                              : evaluations - 1;
     // At worst its inputs are stored in its place.
     const std::int64_t from_memory = cone_cost(node, [](NodeId) { return cached_load_cost; });
-    if (extra * std::min(costs_.at(id), from_memory + round_trip_cost) <= round_trip_cost) return std::nullopt;
+    if (extra * std::min(costs_.at(id), from_memory + round_trip_cost) <= round_trip_cost)
+      return std::nullopt;
     return fmt::format("storing {} costs less than computing it {:.3g} times over", ir::describe(node),
                        evaluations);
   }

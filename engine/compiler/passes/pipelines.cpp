@@ -29,7 +29,8 @@ constexpr int most_searches = 48;
 /// Joins the runs of maps in one section.
 class SectionFuser {
  public:
-  SectionFuser(Compilation& compilation, const plan::Section& section, const std::set<std::uint32_t>& results, int& searches)
+  SectionFuser(Compilation& compilation, const plan::Section& section, const std::set<std::uint32_t>& results,
+               int& searches)
       : compilation_(compilation), target_(compilation.plan.target), results_(results), searches_(searches) {
     for (const Launch& launch : section) {
       for (const Place& place : launch.arguments) ++uses_[place];
@@ -54,7 +55,8 @@ class SectionFuser {
   }
 
   std::optional<Shape> grid_of(const Launch& launch) const {
-    if (launch.call || kernel(launch).reduction || !compilation_.origins.contains(launch.kernel)) return std::nullopt;
+    if (launch.call || kernel(launch).reduction || !compilation_.origins.contains(launch.kernel))
+      return std::nullopt;
     const Shape& grid = compilation_.graph[origin(launch).outputs[0]].type.grid;
     for (const NodeId id : origin(launch).outputs) {
       const ir::Node& node = compilation_.graph[id];
@@ -129,10 +131,13 @@ class SectionFuser {
 
     ++searches_;
     std::optional<Draft> draft = pipeline_kernel(compilation_, grid, pipeline);
-    if (!draft || !std::ranges::all_of(draft->inputs, [&](NodeId id) { return places.contains(id); })) return std::nullopt;
+    if (!draft || !std::ranges::all_of(draft->inputs, [&](NodeId id) { return places.contains(id); }))
+      return std::nullopt;
     const std::vector<Estimate> estimates = costs_for(target_).stencils(draft->kernel, target_, {1});
     const auto best = std::ranges::min_element(estimates, {}, &Estimate::seconds);
-    if (best == estimates.end() || best->seconds * (stages.size() == 1 ? least_gain_over_one_map : least_gain) > as_maps) return std::nullopt;
+    if (best == estimates.end() ||
+        best->seconds * (stages.size() == 1 ? least_gain_over_one_map : least_gain) > as_maps)
+      return std::nullopt;
     draft->kernel.schedule = best->schedule;
     Launch launch{compilation_.add_kernel(std::move(draft->kernel)),
                   {},

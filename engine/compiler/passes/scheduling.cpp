@@ -85,7 +85,8 @@ void shape_map(Kernel& kernel, const plan::Target& target) {
 
 void shape_tree(Kernel& kernel, const plan::Target& target) {
   const MapWorkload work(kernel);
-  kernel.schedule.exceeds_cache = target.cpu_schedules && work.bytes > 2 * cpu_cache_bytes && work.loaded_rows > std::ssize(kernel.inputs);
+  kernel.schedule.exceeds_cache = target.cpu_schedules && work.bytes > 2 * cpu_cache_bytes &&
+                                  work.loaded_rows > std::ssize(kernel.inputs);
 }
 
 void shape_scan(Kernel& kernel, const plan::Target& target) {
