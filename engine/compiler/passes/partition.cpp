@@ -7,6 +7,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "passes/open_group.hpp"
+
 namespace pinion::compiler {
 namespace {
 
@@ -56,7 +58,7 @@ class Partitioner {
   }
 
   std::vector<Group> finish() {
-    if (fuse_) join_maps_to_trees();
+    if (fuse_) join_maps_to_trees(graph_, target_, groups_);
     std::multimap<int, Group*, std::greater<>> deepest_first;
     for (OpenGroup& group : groups_) {
       std::ranges::sort(group.stored);
@@ -78,19 +80,6 @@ class Partitioner {
     double repeats = 0;
   };
   using Uses = std::map<std::size_t, Use>;
-  using Shapes = std::tuple<std::vector<std::int64_t>, std::vector<std::int64_t>, ir::Op, ir::Order,
-                            std::uint32_t, std::int64_t>;
-
-  struct OpenGroup : Group {
-    int depth = 0;
-    Shapes shapes;
-    std::set<NodeId> loaded;
-    std::int64_t instructions = 0;
-    std::int64_t planes = 0;
-    /// The grid on which it can store fields beside its totals.
-    std::optional<Shape> terms;
-  };
-
   Shapes shapes_of(NodeId id) const {
     const ir::Reduction reduction = kernel_reduction(graph_[id]).value_or(ir::Reduction{});
     return {domain_of(graph_[id].type).extents(),
@@ -152,57 +141,6 @@ class Partitioner {
     return entry->second = groups_.size() - 1;
   }
 
-  bool is_term_of(const OpenGroup& tree, NodeId id) const {
-    const ir::Node& node = graph_[id];
-    return tree.terms == node.type.grid && is_small_tensor(node.type) && !node.reduction && !node.call &&
-           kernels::register_for(node).interleaved == 1;
-  }
-
-  /// A map and a tree at one depth that read the same large field do so once. A map that follows or precedes
-  /// another stays free to join that in a pipeline.
-  void join_maps_to_trees() {
-    std::map<std::pair<int, NodeId>, OpenGroup*> tree_that_loads;
-    std::unordered_map<NodeId, const OpenGroup*> map_that_stores;
-    for (OpenGroup& group : groups_) {
-      for (const NodeId id : group.loaded) {
-        if (group.terms == graph_[id].type.grid) tree_that_loads[{group.depth, id}] = &group;
-      }
-      for (const NodeId id : group.stored) {
-        if (!group.terms && !group.call && !graph_[id].reduction) map_that_stores[id] = &group;
-      }
-    }
-    std::set<const OpenGroup*> stages;
-    for (const OpenGroup& group : groups_) {
-      for (const NodeId id : group.loaded) {
-        if (map_that_stores.contains(id) && map_that_stores.at(id)->shapes == group.shapes)
-          stages.insert({&group, map_that_stores.at(id)});
-      }
-    }
-    for (OpenGroup& map : groups_) {
-      for (const NodeId id : map.loaded) {
-        const auto tree = tree_that_loads.find({map.depth, id});
-        if (tree != tree_that_loads.end() && !stages.contains(&map) && join(map, *tree->second)) break;
-      }
-    }
-  }
-
-  bool join(OpenGroup& map, OpenGroup& tree) const {
-    const auto arguments = [](const OpenGroup& group) {
-      return std::ssize(group.loaded) + std::ssize(group.stored);
-    };
-    if (!std::ranges::all_of(map.stored, [&](NodeId id) { return is_term_of(tree, id); }) ||
-        arguments(map) + arguments(tree) > target_.max_buffer_arguments ||
-        map.instructions + tree.instructions > most_instructions ||
-        std::cmp_greater(map.planes + tree.planes, kernels::max_reduction_stores))
-      return false;
-    tree.members.merge(map.members);
-    tree.loaded.insert(map.loaded.begin(), map.loaded.end());
-    tree.instructions += map.instructions;
-    tree.planes += map.planes;
-    std::ranges::copy(std::exchange(map.stored, {}), std::back_inserter(tree.stored));
-    return true;
-  }
-
   int deepest_of(const Uses& uses) const {
     int deepest = -1;
     for (const auto& [group, use] : uses) deepest = std::max(deepest, groups_[group].depth);
@@ -234,7 +172,7 @@ class Partitioner {
     if (fuse_ && !graph_[id].reduction && std::ranges::count_if(uses, is_deepest) == 1) {
       // Its first reader can store it on the way, if it needs it only at its own point.
       const auto& [group, use] = *std::ranges::find_if(uses, is_deepest);
-      if ((groups_[group].shapes == shapes_of(id) || is_term_of(groups_[group], id)) &&
+      if ((groups_[group].shapes == shapes_of(id) || is_term_of(groups_[group], graph_[id])) &&
           use.sites == std::set{own_point} && has_room(groups_[group], id, use))
         home = group;
     }
