@@ -94,7 +94,11 @@ TEST_P(Pipelines, StoreAStageThatIsReadFromAfar) {
 TEST_P(Pipelines, RunInThreeAxes) {
   const Field u = random_state(g, "u", {30, 28, 56});
   u.next(smoothed(smoothed(u, Border::Cyclic) + flip(u), Border::Cyclic));
-  EXPECT_EQ(stencils_in(checked_plan({1}), plan::Step), 1);
+  const plan::Plan plan = checked_plan({1});
+  // A strip's layers need a CPU's cache.
+  if (GetParam() == Schedules::Gpu || find_device().type == DeviceType::Cpu) {
+    EXPECT_EQ(stencils_in(plan, plan::Step), 1);
+  }
 }
 
 class LargeReductions : public Pipelines {

@@ -16,7 +16,8 @@ namespace {
 using kernels::Schedule;
 using kernels::Scheme;
 
-/// The plan with the wanted shape for its stride, made shallower or larger as far as its halo demands.
+/// The plan with the wanted shape for its stride, made shallower or larger as far as its halo demands. A
+/// strip is made smaller until it fits the local memory of a GPU or of Oclgrind.
 plan::Plan reshaped(const Graph& graph, Schedule wanted) {
   plan::Plan plan = plan_for(graph, with_schedules(wanted.has_blocks() ? Schedules::Gpu : Schedules::Cpu, 2));
   kernels::Kernel kernel = stride_record(plan).kernel;
@@ -33,8 +34,19 @@ plan::Plan reshaped(const Graph& graph, Schedule wanted) {
       (shape().useful[2] > 0 ? wanted.group_rows : wanted.group_columns) *= 2;
     }
   }
-  kernel.schedule = wanted;
-  stride_record(plan) = kernels::lower(kernel);
+  for (kernel.schedule = wanted;; kernel.schedule = wanted) {
+    stride_record(plan) = kernels::lower(kernel);
+    if (wanted.has_blocks() || stride_record(plan).geometry.local_bytes < plan.target.local_bytes ||
+        wanted.columns == 1)
+      break;
+    if (wanted.steps > 2) {
+      --wanted.steps;
+    } else {
+      wanted.lanes = std::max(1, wanted.lanes / 2);
+      wanted.columns = std::max(1, wanted.columns / 2);
+      wanted.rows = std::max(1, wanted.rows - 1);
+    }
+  }
   plan.stride_steps = wanted.steps;
   plan::check(plan, *ir::Access::graph(graph));
   return plan;
