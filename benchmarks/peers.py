@@ -197,6 +197,8 @@ def time_peers(
     rows: Sequence[Row], on_gpu: bool, runs: int, at_once: int
 ) -> Iterator[Row]:
     """Adds the peers' times or an `error` to each row, and yields it."""
+    # Workers are killed, so the tracker has to free their semaphores.
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     context = multiprocessing.get_context("spawn")
     for first in range(0, len(rows), at_once):
         workers = []

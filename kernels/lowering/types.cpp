@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "ir/arithmetic.hpp"
@@ -18,6 +19,26 @@ std::string memory_text(const char* space, const std::string& type, int lanes, c
   if (lanes == 1) return fmt::format("*({})", pointer);
   if (aligned) return fmt::format("*({} {}*)({})", space, type, pointer);
   return fmt::format("(({} loose_{}*)({}))->lanes", space, type, pointer);
+}
+
+/// PoCL's `vload_halfn` and `vstore_halfn` take their pointer to be aligned, and may crash if it is not.
+void define_loose_halves(Source& source, int lanes) {
+  source.line(R"(#ifdef POCL_DEVICE_ADDRESS_BITS
+typedef struct __attribute__((packed, aligned(2))) {{ ushort{0} lanes; }} loose_halves;
+float{0} load_halves(global const half* from) {{
+  const ushort{0} bits = ((global const loose_halves*)from)->lanes;
+  return vloada_half{0}(0, (const half*)&bits);
+}}
+void store_halves(float{0} value, global half* to) {{
+  ushort{0} bits;
+  vstorea_half{0}_rte(value, 0, (half*)&bits);
+  ((global loose_halves*)to)->lanes = bits;
+}}
+#else
+#define load_halves(from) vload_half{0}(0, from)
+#define store_halves(value, to) vstore_half{0}_rte(value, 0, to)
+#endif)",
+              lanes);
 }
 
 }  // namespace
@@ -67,8 +88,10 @@ std::string local_text(Scalar type, int lanes, const std::string& pointer, bool 
 }
 
 std::string read_text(Element element, int lanes, const std::string& pointer, bool aligned) {
-  if (element == Element::Float16)
-    return fmt::format("vload{}_half{}(0, {})", aligned && lanes > 1 ? "a" : "", width_text(lanes), pointer);
+  if (element == Element::Float16) {
+    if (lanes > 1 && !aligned) return fmt::format("load_halves({})", pointer);
+    return fmt::format("vload{}_half{}(0, {})", lanes > 1 ? "a" : "", width_text(lanes), pointer);
+  }
   const std::string text = memory_text("global", stored_name(element, lanes), lanes, pointer, aligned);
   return size_of(element) == 1 ? fmt::format("convert_int{}({})", width_text(lanes), text) : text;
 }
@@ -76,8 +99,9 @@ std::string read_text(Element element, int lanes, const std::string& pointer, bo
 std::string write_text(Element element, int lanes, const std::string& pointer, bool aligned,
                        const std::string& value) {
   if (element == Element::Float16) {
-    return fmt::format("vstore{}_half{}_rte({}, 0, {});", aligned && lanes > 1 ? "a" : "", width_text(lanes),
-                       value, pointer);
+    if (lanes > 1 && !aligned) return fmt::format("store_halves({}, {});", value, pointer);
+    return fmt::format("vstore{}_half{}_rte({}, 0, {});", lanes > 1 ? "a" : "", width_text(lanes), value,
+                       pointer);
   }
   const std::string type = stored_name(element, lanes);
   return fmt::format("{} = {};", memory_text("global", type, lanes, pointer, aligned),
@@ -107,6 +131,10 @@ void declare_types(Source& source, const Kernel& kernel, const char* index_type,
   if (lanes == 1) return;
   source.line("typedef {0}{1} idx{1};", index_type, lanes);
   source.line("#define convert_idx{1} convert_{0}{1}", index_type, lanes);
+  const auto has_halves = [](const std::vector<Register>& registers) {
+    return std::ranges::count(registers, Element::Float16, &Register::element) > 0;
+  };
+  if (has_halves(kernel.inputs) || has_halves(kernel.outputs)) define_loose_halves(source, lanes);
   // PoCL turns vloadn into scalar loads, which costs a stencil most of its speed.
   for (const Element element : {Element::Float32, Element::Float64, Element::Int32, Element::UInt8}) {
     if (element == Element::Float64 && !kernel.uses_float64()) continue;

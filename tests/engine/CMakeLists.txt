@@ -18,8 +18,9 @@ find_program(OCLGRIND oclgrind REQUIRED)
 set(under_oclgrind ${CMAKE_COMMAND} -E env PINION_CACHE_DIR= PINION_DEVICE=oclgrind
     ${OCLGRIND} --data-races --uniform-writes --check-api --max-errors 3
     --build-options -cl-opt-disable $<TARGET_FILE:schedule_tests>)
-# Of the tests on large grids it takes those of a GPU's own kind of tree.
-add_test(NAME oclgrind COMMAND ${under_oclgrind} --gtest_filter=Stencils/*:Gpu*:Schemes/*:*ConjugateGradients*/0)
+# It is too slow for large grids and for the streams' wide halos, so those have small tests of their own.
+add_test(NAME oclgrind COMMAND ${under_oclgrind}
+         --gtest_filter=-Canary.*:Families/*:*EachShapeWithLayers*:*EachShape.*/7:*EachShape.*/8)
 set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid;divergence;Oclgrind - ;FATAL;naligned")
 add_test(NAME oclgrind_finds_a_race COMMAND ${under_oclgrind} --gtest_filter=Canary.*)
 set_tests_properties(oclgrind_finds_a_race PROPERTIES PASS_REGULAR_EXPRESSION "data race")

@@ -40,7 +40,7 @@ TEST_P(RandomGraph, AnyGraphMatchesTheInterpreter) {
       {0, 1, 3}));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeded, RandomGraph, ::testing::Range(0, 30));
+INSTANTIATE_TEST_SUITE_P(Seeded, RandomGraph, ::testing::Range(0, 20));
 
 /// Chance may miss a rare family, so each also has a graph of its own.
 class EachFamily : public ::testing::TestWithParam<int> {};

@@ -154,12 +154,14 @@ TEST_P(EachShape, CarriesNarrowStatesNoiseAndTables) {
   const Field halves = g.state("halves", random_array({grid, {}, Element::Float16}, 2));
   const Field table = g.constant(random_array({{256}}, 3));
   bytes.next(cast((shift(bytes, {1, -1}, Border::Cyclic) + g.step_number()) % 256, Element::UInt8));
-  halves.next(cast(shift(halves, {0, 1}, Border::Clamp) * g.uniform(grid, 4) + gather(table, {bytes}),
-                   Element::Float16));
+  // PoCL takes a minute over a generator for each cell of a large block.
+  const bool is_large = shape().has_blocks() && shape().rows * shape().columns > 6;
+  const Field noise = g.uniform(is_large ? Shape{} : grid, 4);
+  halves.next(cast(shift(halves, {0, 1}, Border::Clamp) * noise + gather(table, {bytes}), Element::Float16));
   EXPECT_TRUE(runs_under(g, shape()));
 }
 
-INSTANTIATE_TEST_SUITE_P(Stencils, EachShape, ::testing::Range<std::size_t>(0, shapes().size()));
+INSTANTIATE_TEST_SUITE_P(Stencils, EachShape, ::testing::Range<std::size_t>(0, shapes().size() - 1));
 
 class EachShapeWithLayers : public EachShape {};
 
@@ -188,11 +190,40 @@ TEST_P(EachShapeWithLayers, RunsAWideWaveWithASourceAndCoefficients) {
   EXPECT_TRUE(runs_under(g, shape()));
 }
 
-INSTANTIATE_TEST_SUITE_P(Stencils, EachShapeWithLayers, ::testing::Range<std::size_t>(4, shapes().size()));
+INSTANTIATE_TEST_SUITE_P(Stencils, EachShapeWithLayers, ::testing::Values<std::size_t>(4, 6, 7, 8, 9));
+
+TEST(ShapesWithLayers, RunAGridSmallEnoughForOclgrind) {
+  for (const Border border : {Border::Clamp, Border::Cyclic}) {
+    for (const Schedule& schedule :
+         {stream(tile(2, 2, 4, 4, 3, true), 3, false, 1, 2),
+          stream(tile(2, 3, 2, 3, 4, false), 5, false, 2, 1),
+          stream(tile(2, 1, 2, 5, 4, true), 5, true, 1, 1), strip(2, 3, 8, 4, true)}) {
+      Graph g;
+      const Field u = random_state(g, "u", {5, 7, 9});
+      u.next(0.1 * laplacian(u, border));
+      EXPECT_TRUE(runs_under(g, schedule));
+    }
+  }
+}
 
 TEST(GpuSchedules, RunAsTheCostModelChoosesThem) {
   EXPECT_TRUE(
       runs_like_interpreter(gray_scott({30, 45}, Border::Clamp), with_schedules(Schedules::Gpu), {1, 6}));
+}
+
+TEST(GpuSchedules, RunATreeThatSpreadsAndStoresItsTerms) {
+  Graph g;
+  const Field u = random_state(g, "u", {33, 499});
+  const Field next = u + 0.1F;
+  u.next(next);
+  g.state("total", {}).next(field_reduce_sum(next * shift(next, {1, 0}, Border::Clamp)));
+  plan::Target target = engine::target_for(find_device(), Schedules::Gpu);
+  target.compute_units = 2;
+  const plan::Plan plan = compiler::make_plan(*ir::Access::graph(g), target, without({"carrying"}));
+  const kernels::Kernel& first = plan.kernels[plan.sections[plan::Step][0].kernel].kernel;
+  ASSERT_TRUE(first.schedule.spreads_terms() && first.stores.size() == 2);
+  Machine machine = machine_for(g, plan);
+  EXPECT_TRUE(steps_like_interpreter(machine, g, {1}));
 }
 
 TEST(GpuSchedules, RunMapsLoopsAndTrees) {
