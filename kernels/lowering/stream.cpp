@@ -117,7 +117,7 @@ class StreamLowering {
   /// The position in the grid of the layer that is `lag` behind the variable `ahead`.
   Code layer(const char* ahead, std::int64_t lag) {
     const ir::Range range{-lead() - lags_.high,
-                          kernel_.domain[0] + lags_.high - lags_.low + 2 * schedule_.unrolled};
+                          kernel_.domain[0] + lags_.high - lags_.low + std::int64_t{2} * schedule_.unrolled};
     return printer_.fold(printer_.affine({{ahead}}, {1, -lag}), range, kernel_.domain[0],
                          kernel_.wraps(0) ? Border::Cyclic : Border::Clamp);
   }

@@ -62,7 +62,7 @@ bool is_sound_schedule(const Kernel& kernel) {
              (!s.turns || (!kernel.reduction && kernel.domain.rank() > 1 &&
                            kernel.body.code.size() <= max_turned_instructions));
     case Scheme::Tree:
-      return ir::tree::lanes % (s.lanes * s.group_columns) == 0 &&
+      return ir::tree::lanes % (std::int64_t{s.lanes} * s.group_columns) == 0 &&
              (!s.spreads_terms() || (s.group_rows == ir::tree::terms_per_lane && kernel.domain.count() == 1));
     case Scheme::Scan:
       return s.columns % s.lanes == 0 && s.columns * kernel.stores.size() <= max_scan_numbers &&

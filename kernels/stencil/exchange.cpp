@@ -48,7 +48,7 @@ void Exchange::add_round(const ir::Expression& body, const std::set<Cell>& wante
       continue;
     }
     // Wider parcels than 16 bytes, or parts of one, would meet in the same banks.
-    Parcel parcel{cell, {type, static_cast<int>(lanes_ * size <= 4 ? lanes_ : 1)}};
+    Parcel parcel{cell, {type, lanes_ * size <= 4 ? lanes_ : 1}};
     parcel.first.column -= modulo(cell.column, parcel.area.lanes);
     for (Cell other = parcel.first; other.column < parcel.first.column + parcel.area.lanes; ++other.column) {
       if (!wanted.contains(other)) parcel = {cell, {type, 1}};
