@@ -55,6 +55,11 @@ std::vector<NodeId> Compilation::stepping_roots() const {
   return roots;
 }
 
+NodeId Compilation::append(ir::Node node) {
+  live.push_back(true);
+  return graph.add(std::move(node));
+}
+
 plan::Place Compilation::home(NodeId id) {
   if (homes.contains(id)) return homes.at(id);
   const ir::Node& node = graph[id];

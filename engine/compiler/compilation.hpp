@@ -62,6 +62,8 @@ struct Compilation {
   /// The rules, and what ports take as the machine steps.
   std::vector<NodeId> stepping_roots() const;
 
+  /// Adds a live node to the graph.
+  NodeId append(ir::Node node);
   /// The place of a resident node, which gets its buffers at the first call.
   plan::Place home(NodeId id);
   plan::Place temporary(const kernels::Register& reg);

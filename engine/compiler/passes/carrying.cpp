@@ -38,10 +38,6 @@ void carry_reductions(Compilation& compilation) {
   const Dependencies dependencies(graph);
   const std::map<NodeId, std::int64_t> costs =
       costs_from_states(graph, dependencies.needed_by(compilation.rules(), [](NodeId) { return false; }));
-  const auto append = [&](ir::Node node) {
-    compilation.live.push_back(true);
-    return graph.add(std::move(node));
-  };
 
   // What each node will be in the next step.
   std::map<NodeId, NodeId> later;
@@ -53,13 +49,13 @@ void carry_reductions(Compilation& compilation) {
       if (!costs.contains(part) || later.contains(part)) continue;
       ir::Node copy = graph[part];
       ir::replace_inputs(copy, [&](NodeId input) { return costs.contains(input) ? later.at(input) : input; });
-      later[part] = append(std::move(copy));
+      later[part] = compilation.append(std::move(copy));
     }
     compilation.carried.insert(id);
   }
   // Each keeps its id, so its readers now read a state.
   for (const NodeId id : compilation.carried) {
-    const NodeId now = append(graph[id]);
+    const NodeId now = compilation.append(graph[id]);
     ir::Node& node = graph.nodes[id];
     node.kind = ir::Kind::State;
     node.body = {};

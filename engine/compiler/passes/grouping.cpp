@@ -108,8 +108,7 @@ class SectionBuilder {
     ir::Builder builder(copy.extents());
     copy.body = builder.finish(
         {builder.load(source, ir::scalar_of(copy.type.element), builder.axes(0, copy.extents().rank()))});
-    compilation_.live.push_back(true);
-    return graph_.add(std::move(copy));
+    return compilation_.append(std::move(copy));
   }
 
   plan::Section section(const std::vector<Result>& results, bool uses_hoisted) {

@@ -67,16 +67,13 @@ class SectionFuser {
     return grid.count() > 1 && grid.rank() <= kernels::stencil_axes ? std::optional(grid) : std::nullopt;
   }
 
-  /// Only a section's temporaries and the states' next values are written in it.
-  bool is_written(const Place& place) const { return written_.contains(place); }
-
   void add(const Launch& launch) {
     const std::optional<Shape> grid = grid_of(launch);
     const std::size_t inputs = launch.call ? 0 : kernel(launch).inputs.size();
     written_.insert(launch.arguments.begin() + static_cast<std::ptrdiff_t>(inputs), launch.arguments.end());
     for (auto run = runs_.begin(); run != runs_.end();) {
       const auto conflicts = [&](const Place& place) {
-        return is_written(place) && run->touched.contains(place);
+        return written_.contains(place) && run->touched.contains(place);
       };
       const bool ends = run->grid == grid ? run->stages.size() == most_stages
                                           : std::ranges::any_of(launch.arguments, conflicts);
